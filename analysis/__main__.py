@@ -7,7 +7,7 @@ import signal
 import sys
 from pathlib import Path
 
-from ._collection import notebooks_in, unpack
+from ._runner.collection import notebooks_in, unpack
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -71,7 +71,7 @@ def _main() -> int:
     except (OSError, ValueError) as error:
         parser.error(str(error))
 
-    from ._reproduce import reproduce  # slow to import, and not needed for --help
+    from ._runner.reproduce import reproduce  # slow to import, and not needed for --help
 
     if failed := reproduce(root, paths, options.jobs):
         print("Failed:", ", ".join(path.name for path in failed), file=sys.stderr)

@@ -12,11 +12,11 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from ._cards import Cards, read_cards
-from ._distribution import Distribution
-from ._exact import Number, brief, flag, from_flint, whole
-from ._limits import MAX_WORK, check_work
-from ._progress import progress
+from ._core.cards import Cards, read_cards
+from ._core.distribution import Distribution
+from ._core.exact import Number, brief, flag, from_flint, whole
+from ._core.limits import MAX_WORK, check_work
+from ._core.progress import progress
 
 __all__ = ["bust_probability", "dealer_distribution", "final_distribution"]
 

@@ -14,10 +14,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ._distribution import Distribution
-from ._exact import Exact, Number, brief, exact, exact_or_truth, whole
-from ._limits import MAX_WORK, check_work
-from ._progress import progress
+from ._core.distribution import Distribution
+from ._core.exact import Exact, Number, brief, exact, exact_or_truth, whole
+from ._core.limits import MAX_WORK, check_work
+from ._core.progress import progress
 
 __all__ = ["approximate_certainty_equivalent", "approximate_stake", "kelly_fraction", "wealth_distribution"]
 

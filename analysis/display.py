@@ -10,9 +10,9 @@ import pandas as pd
 import sympy
 from IPython.display import display
 
-from ._exact import Number, exact
-from ._format import decimal_text, fraction_text, integer_text
-from ._progress import in_live_notebook
+from ._core.exact import Number, exact
+from ._core.progress import in_live_notebook
+from ._core.text import decimal_text, fraction_text, integer_text
 
 __all__ = ["equation", "exactly", "live", "say", "table"]
 

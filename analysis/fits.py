@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from statsmodels.regression.linear_model import OLS
 
-from ._exact import Number, exact, whole
+from ._core.exact import Number, exact, whole
 
 __all__ = ["coefficients", "fit_polynomial", "predict"]
 

@@ -12,8 +12,9 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis import _progress, display, fits, plots
-from analysis._format import decimal_text
+from analysis import display, fits, plots
+from analysis._core import progress
+from analysis._core.text import decimal_text
 
 x, y = sympy.symbols("x y")
 
@@ -75,7 +76,7 @@ def test_progress_is_shown_only_on_a_terminal_and_then_erased(monkeypatch, termi
     stream = io.StringIO()
     stream.isatty = lambda: terminal
     monkeypatch.setattr("sys.stderr", stream)
-    monkeypatch.setattr(_progress, "DELAY_SECONDS", 0)
-    assert list(_progress.progress(range(3), "Working")) == [0, 1, 2]
+    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
+    assert list(progress.progress(range(3), "Working")) == [0, 1, 2]
     assert ("Working" in stream.getvalue()) == terminal
     assert not stream.getvalue().rstrip("\r").rpartition("\r")[2].strip()

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from analysis._collection import notebooks_in
+from analysis._runner.collection import notebooks_in
 from tests.projects import ROOT
 from tests.quoted_numbers import unsupported
 from tests.test_notebooks import output_text, read

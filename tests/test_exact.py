@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis import Distribution, TooLargeError, solitaire
-from analysis._exact import exact, from_flint, to_flint
+from analysis._core.exact import exact, from_flint, to_flint
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from analysis._collection import figures_drawn, notebooks_in
+from analysis._runner.collection import figures_drawn, notebooks_in
 from tests.quoted_numbers import unsupported
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from analysis._collection import notebooks_in
+from analysis._runner.collection import notebooks_in
 from tests.projects import ROOT, edit, python, reproduce, write_notebook
 
 CONDA_NAMES = {"matplotlib-base": "matplotlib", "playwright-python": "playwright", "python-build": "build"}

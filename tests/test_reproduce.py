@@ -9,7 +9,7 @@ import psutil
 import pytest
 from nbformat.sign import NotebookNotary
 
-from analysis import _collection
+from analysis._runner import collection
 from tests.projects import FIGURE, ROOT, edit, reproduce, snapshot, write_notebook
 
 
@@ -108,7 +108,7 @@ def test_a_failed_write_changes_no_file(tmp_path):
     (tmp_path / "not a folder").write_bytes(b"")
     before = snapshot(tmp_path)
     with pytest.raises(OSError):
-        _collection.write_all({tmp_path / "figure": b"new", tmp_path / "not a folder/notebook": b"new"})
+        collection.write_all({tmp_path / "figure": b"new", tmp_path / "not a folder/notebook": b"new"})
     assert snapshot(tmp_path) == before
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._distribution import Distribution
-from .._exact import Number, brief, flag, from_flint, whole
-from .._format import fraction_text
-from .._limits import MAX_WORK, MemoryLimit, check_work, read_limit
+from .._core.distribution import Distribution
+from .._core.exact import Number, brief, flag, from_flint, whole
+from .._core.limits import MAX_WORK, MemoryLimit, check_work, read_limit
+from .._core.text import fraction_text
 from . import payoffs
 from .graphs import first_that_ends, parts
 from .rules import END, START, Explorer, Graph, Move, Rules, State

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from .._progress import progress
+from .._core.progress import progress
 from .rules import END, Move
 
 

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mat
 
-from .._limits import TooLargeError
+from .._core.limits import TooLargeError
 
 Rows: TypeAlias = dict[int, dict[int, fmpq]]
 CHEAP = 16  # substitute for an unknown only if that touches at most this many coefficients

@@ -9,9 +9,9 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from .._distribution import Distribution
-from .._exact import brief, from_flint
-from .._progress import progress
+from .._core.distribution import Distribution
+from .._core.exact import brief, from_flint
+from .._core.progress import progress
 from .graphs import parts
 from .linear import Rows, fixed_point
 from .rules import END, START, Move, State

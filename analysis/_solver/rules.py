@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from .._exact import Exact, Number, as_counts, brief, exact_or_truth, to_flint
-from .._limits import MemoryLimit, TooLargeError
-from .._progress import progress
+from .._core.exact import Exact, Number, as_counts, brief, exact_or_truth, to_flint
+from .._core.limits import MemoryLimit, TooLargeError
+from .._core.progress import progress
 
 State: TypeAlias = Any
 Rules: TypeAlias = Callable[[State], Mapping[Any, Any]]

@@ -7,9 +7,9 @@ from typing import Any
 
 from flint import fmpq
 
-from .._exact import brief
-from .._limits import MemoryLimit
-from .._progress import progress
+from .._core.exact import brief
+from .._core.limits import MemoryLimit
+from .._core.progress import progress
 from .graphs import parts, ways_out
 from .linear import Rows, fixed_point
 from .rules import END, START, Graph, Move, State

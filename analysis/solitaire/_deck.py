@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import cached_property
 from math import ceil, gcd, lcm
 
-from .._cards import Cards, read_cards
-from .._exact import Number, exact, is_infinite, whole
+from .._core.cards import Cards, read_cards
+from .._core.exact import Number, exact, is_infinite, whole
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from math import comb
 
 import numpy as np
 
-from .._progress import progress
+from .._core.progress import progress
 
 BLOCK = 1 << 15  # limbs handled together, few enough to stay in the processor's cache
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from flint import fmpz_poly
 
-from .._progress import progress
+from .._core.progress import progress
 
 Table: TypeAlias = dict[int, fmpz_poly]
 Copies: TypeAlias = dict[int, int]

@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import prod
 from typing import Any, TypeAlias
 
-from .._exact import Number, brief
-from .._limits import check_work
+from .._core.exact import Number, brief
+from .._core.limits import check_work
 from .._solver import End, Game, solve
 from ._deck import Deck
 

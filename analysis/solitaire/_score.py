@@ -5,11 +5,11 @@ from functools import partial
 from math import comb, perm
 from operator import mul
 
-from .._cards import Cards
-from .._distribution import Distribution
-from .._exact import Number, brief
-from .._format import fraction_text
-from .._limits import MAX_WORK, check_work
+from .._core.cards import Cards
+from .._core.distribution import Distribution
+from .._core.exact import Number, brief
+from .._core.limits import MAX_WORK, check_work
+from .._core.text import fraction_text
 from . import _gaussian, _hands, _penalties
 from ._deck import Deck, read_deck
 

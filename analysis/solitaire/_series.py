@@ -7,9 +7,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from .._exact import Number, brief, from_flint, whole
-from .._limits import MAX_WORK, check_work
-from .._progress import progress
+from .._core.exact import Number, brief, from_flint, whole
+from .._core.limits import MAX_WORK, check_work
+from .._core.progress import progress
 from . import _gaussian
 from ._score import expected_score
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._cards import Cards
-from .._exact import Number, brief, whole
-from .._limits import MAX_WORK, check_work
-from .._progress import progress
+from .._core.cards import Cards
+from .._core.exact import Number, brief, whole
+from .._core.limits import MAX_WORK, check_work
+from .._core.progress import progress
 from . import _penalties
 from ._deck import Deck, read_deck
 

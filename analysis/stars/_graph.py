@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, TypeAlias
 
-from .._exact import Number, brief
-from .._limits import check_work
+from .._core.exact import Number, brief
+from .._core.limits import check_work
 from ._search import Search
 
 Vertex: TypeAlias = Any

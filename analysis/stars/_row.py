@@ -6,9 +6,9 @@ from math import factorial
 
 from flint import fmpq, fmpq_poly
 
-from .._exact import Number, brief, from_flint, whole
-from .._limits import MAX_WORK, check_work
-from .._progress import progress
+from .._core.exact import Number, brief, from_flint, whole
+from .._core.limits import MAX_WORK, check_work
+from .._core.progress import progress
 
 STEPS_PER_BOX = 1_000
 

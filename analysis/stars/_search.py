@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._progress import progress
+from .._core.progress import progress
 
 TABLE_UP_TO = 22  # vertices; with more, a table of every subset is too large and only those met are stored
 STEPS_PER_VERTEX = 80

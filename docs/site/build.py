@@ -14,7 +14,7 @@ import nbformat
 from jupyter_server_mathjax.app import STATIC_ASSETS_PATH
 from sphinx.cmd.build import build_main
 
-from analysis._collection import figures_drawn, notebooks_in
+from analysis._runner.collection import figures_drawn, notebooks_in
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

@@ -136,7 +136,7 @@ def test_the_playground(page, root, address):
 
 def test_a_progress_bar_is_seen_and_leaves_nothing_behind(page, root, address):
     code = """import pathlib, time
-from analysis._progress import progress
+from analysis._core.progress import progress
 
 for _ in progress(range(10_000), "Wait" + "ing"):
     time.sleep(0.05)

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from analysis._collection import figures_drawn, notebooks_in
+from analysis._runner.collection import figures_drawn, notebooks_in
 from tests.projects import ROOT, python, write_notebook
 from tests.test_notebooks import read
 

@@ -18,7 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.sign import NotebookNotary
 
-from ._collection import figures_drawn, figures_stored, write_all
+from .collection import figures_drawn, figures_stored, write_all
 
 
 class NotebookError(Exception):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from ._format import fraction_text, to_decimal
+from .text import fraction_text, to_decimal
 
 Exact: TypeAlias = int | Fraction
 Number: TypeAlias = Any  # whatever `exact` accepts: Python, numpy and sympy numbers have no common type

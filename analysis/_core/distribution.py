@@ -7,8 +7,8 @@ from html import escape
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ._exact import Exact, Number, as_counts, brief, exact, exact_or_truth, is_infinite, unboxed
-from ._format import decimal_text, fraction_text, to_decimal
+from .exact import Exact, Number, as_counts, brief, exact, exact_or_truth, is_infinite, unboxed
+from .text import decimal_text, fraction_text, to_decimal
 
 if TYPE_CHECKING:
     import pandas as pd

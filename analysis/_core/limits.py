@@ -5,7 +5,7 @@ from time import monotonic
 
 import psutil
 
-from ._exact import Number, is_infinite, whole
+from .exact import Number, is_infinite, whole
 
 MAX_WORK = 10**10  # a step is a few nanoseconds, so this allows calls of up to about a minute
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import TypeAlias
 
-from ._exact import Exact, Number, brief, exact, unboxed, whole
+from .exact import Exact, Number, brief, exact, unboxed, whole
 
 Cards: TypeAlias = Number | Iterable[Number]
 MOST_CARDS_LISTED = 1_000_000  # stops an endless generator; a Counter or a number N has no such limit

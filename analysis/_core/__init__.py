@@ -1,0 +1,1 @@
+"""What every puzzle needs: exact input, numbers as text, distributions, limits and progress."""
