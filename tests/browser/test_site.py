@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from analysis._runner.collection import figures_drawn, notebooks_in
+from tests.collection.test_notebooks import read
 from tests.projects import ROOT, python, write_notebook
-from tests.test_notebooks import read
 
 NOTEBOOKS = {f"notebooks/{path.stem}": path for path in notebooks_in(ROOT / "notebooks")}
 PAGES = [

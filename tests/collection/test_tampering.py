@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from tests.collection.quoted_numbers import unsupported
 from tests.projects import FIGURE, ROOT, edit, python, reproduce, write_notebook
-from tests.quoted_numbers import unsupported
 
 NOTEBOOK, SVG = "notebooks/13-small.ipynb", "figures/13-small--line.svg"
 
@@ -13,13 +13,14 @@ NOTEBOOK, SVG = "notebooks/13-small.ipynb", "figures/13-small--line.svg"
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     root = tmp_path_factory.mktemp("sound")
-    (root / "tests").mkdir()
+    (root / "tests/collection").mkdir(parents=True)
     for name in [
         "pyproject.toml",
         "conftest.py",
         "tests/__init__.py",
-        "tests/test_notebooks.py",
-        "tests/quoted_numbers.py",
+        "tests/collection/__init__.py",
+        "tests/collection/test_notebooks.py",
+        "tests/collection/quoted_numbers.py",
     ]:
         shutil.copy(ROOT / name, root / name)
     value = "from analysis import solitaire\n\nprint(float(solitaire.expected_score(10)))"

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from analysis._runner.collection import notebooks_in
+from tests.collection.quoted_numbers import unsupported
+from tests.collection.test_notebooks import output_text, read
 from tests.projects import ROOT
-from tests.quoted_numbers import unsupported
-from tests.test_notebooks import output_text, read
 
 
 def test_the_readmes_results_were_computed():

@@ -7,9 +7,9 @@ import nbformat
 import pytest
 
 from analysis._runner.collection import figures_drawn, notebooks_in
-from tests.quoted_numbers import unsupported
+from tests.collection.quoted_numbers import unsupported
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PATHS = notebooks_in(ROOT / "notebooks")
 
 
