@@ -2,16 +2,26 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: reproduce test lab bench site
+# Set here, since some systems keep the computer's name in the environment under NAME.
+NAME := my-game
+
+.PHONY: reproduce new test lab bench site
 
 reproduce: $(READY)
-	$(BIN)/python -m analysis reproduce
+	$(BIN)/python -m analysis reproduce $(if $(ONLY),--only "$(ONLY)")
+
+new: $(READY)
+	$(BIN)/python -m analysis new "$(NAME)"
 
 test: $(READY)
+ifdef ONLY
+	$(BIN)/pytest -q --only="$(ONLY)" notebooks tests/collection/test_house_rules.py
+else
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check analysis tests docs conftest.py
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadscope
+endif
 
 # JupyterLab hides the figures of a notebook that it does not trust. Trust only those that git tracks.
 lab: $(READY)

@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from analysis import End, solve
 
+pytest_plugins = ["tests.collection.rerun"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )

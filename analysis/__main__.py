@@ -1,24 +1,29 @@
-"""The command line: python -m analysis reproduce [DIR] [--only NAME] [--jobs N]."""
+"""The command line: python -m analysis reproduce, and python -m analysis new."""
 
 import argparse
 import io
 import os
 import signal
 import sys
+from math import inf
 from pathlib import Path
+from threading import Event
 
-from ._runner.collection import notebooks_in, unpack
+from ._runner.collection import matching, notebooks_in, unpack
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m analysis", description="Four puzzles, solved exactly.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
     summary = "Run the notebooks from the top, and rewrite their outputs and figures."
-    command = parser.add_subparsers(dest="command", required=True).add_parser(
+    command = commands.add_parser(
         "reproduce",
         help=summary,
         description=summary,
         epilog="Your own cells and notebooks are kept. A notebook that fails is left as it was, with its figures.",
     )
+    command.set_defaults(run=_reproduce, complain=command.error)
     command.add_argument(
         "dir",
         nargs="?",
@@ -40,51 +45,75 @@ def _parser() -> argparse.ArgumentParser:
         metavar="N",
         help="how many notebooks to run at once (default: one for each core, up to 4)",
     )
+    command.add_argument(
+        "--timeout",
+        type=float,
+        default=inf,
+        metavar="SECONDS",
+        help="fail a notebook if one of its cells takes longer than this (default: no limit)",
+    )
+
+    summary = "Start a notebook of your own, from the template of notebook 11."
+    command = commands.add_parser("new", help=summary, description=summary)
+    command.set_defaults(run=_new, complain=command.error)
+    command.add_argument("name", metavar="NAME", help="write notebooks/NAME.ipynb, unless it exists")
+    command.add_argument(
+        "dir",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="the folder that holds notebooks/ (default: the current directory)",
+    )
     return parser
 
 
-def _named(name: str, paths: list[Path]) -> Path:
-    part = Path(name).name.removesuffix(".ipynb")
-    matches = [path for path in paths if path.stem == part] or [path for path in paths if part in path.stem]
-    if len(matches) != 1:
-        choices = ", ".join(path.stem for path in matches or paths)
-        raise ValueError(f"--only {name} matches {len(matches)} notebooks, but must match one of: {choices}")
-    return matches[0]
-
-
-def _main() -> int:
-    parser = _parser()
-    options = parser.parse_args()
+def _reproduce(options: argparse.Namespace, stopping: Event) -> int:
     if options.jobs < 1:
-        parser.error(f"--jobs is {options.jobs}, but must be 1 or more")
+        raise ValueError(f"--jobs is {options.jobs}, but must be 1 or more")
+    if not options.timeout > 0:
+        raise ValueError(f"--timeout is {options.timeout:g}, but must be a number of seconds above 0")
     root = (options.dir or Path()).absolute()
-    try:
-        if options.dir:
-            unpack(root)
-        paths = notebooks_in(root / "notebooks")
-        if not paths:
-            raise ValueError(
-                f"there are no notebooks in {root / 'notebooks'}. Name a DIR to unpack them into"
-            )
-        if options.only:
-            paths = sorted({_named(name, paths) for name in options.only})
-    except (OSError, ValueError) as error:
-        parser.error(str(error))
+    if options.dir:
+        unpack(root)
+    names = list(notebooks_in(root / "notebooks"))
+    if not names:
+        raise ValueError(f"there are no notebooks in {root / 'notebooks'}. Name a DIR to unpack them into")
+    if options.only:
+        names = sorted({matching(typed, names) for typed in options.only})
 
     from ._runner.reproduce import reproduce  # slow to import, and not needed for --help
 
-    if failed := reproduce(root, paths, options.jobs):
-        print("Failed:", ", ".join(path.name for path in failed), file=sys.stderr)
+    if failed := reproduce(root, names, options.jobs, options.timeout, stopping):
+        print("Failed:", ", ".join(f"{name}.ipynb" for name in failed), file=sys.stderr)
+    if stopping.is_set():
+        print("Interrupted. Notebooks that had not finished are as they were.", file=sys.stderr)
+        return 130
     return 1 if failed else 0
 
 
-if __name__ == "__main__":
+def _new(options: argparse.Namespace, stopping: Event) -> int:
+    from ._runner.template import start_notebook
+
+    print(f"Wrote {start_notebook(options.dir, options.name)}. Open it in JupyterLab, and change the rules.")
+    return 0
+
+
+def _main() -> int:
+    # An interrupt only sets a flag, so that it cannot strike in the middle of a write or of a kernel's start.
+    stopping = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that is not UTF-8 must not stop the run.
         sys.stdout.reconfigure(errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    options = _parser().parse_args()
     try:
-        sys.exit(_main())
-    except KeyboardInterrupt:
-        print("Interrupted. Notebooks that had not finished are as they were.", file=sys.stderr)
-        sys.exit(130)
+        return int(options.run(options, stopping))
+    except (OSError, ValueError) as error:
+        options.complain(str(error))
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(_main())

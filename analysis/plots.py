@@ -5,6 +5,7 @@ The colours are from Okabe and Ito's palette, which colour-blind readers can tel
 
 import io
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 from xml.sax.saxutils import escape
@@ -12,9 +13,11 @@ from xml.sax.saxutils import escape
 import matplotlib.style
 from cycler import cycler
 from IPython.display import display
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ._core.exact import brief
 from .display import say
 
 __all__ = [
@@ -75,9 +78,8 @@ def to_svg(ax: Axes, alt: str) -> str:
     >>> to_svg(axes("x", "y"), "Empty axes") == to_svg(axes("x", "y"), "Empty axes")
     True
     """
-    figure, buffer = ax.get_figure(root=True), io.StringIO()
-    assert figure is not None
-    figure.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    buffer = io.StringIO()
+    _figure(ax).savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     svg = buffer.getvalue()
     head, body = svg[svg.index("<svg") :].split(">", 1)
     # The last digits of coordinates, and ids hashed from them, could differ between machines.
@@ -85,6 +87,12 @@ def to_svg(ax: Axes, alt: str) -> str:
     for number, name in enumerate(re.findall(r'id="(\w+?[0-9a-f]{10})"', body)):
         body = body.replace(name, f"ref{number}")
     return f'{head} role="img">\n<title>{escape(alt)}</title>' + re.sub(r"\n +", "\n", body)
+
+
+def _figure(ax: Axes) -> Any:
+    if not isinstance(ax, Artist):
+        raise TypeError(f"ax is {brief(ax)}, but must be the axes of a figure, such as plt.gca().")
+    return ax.get_figure(root=True)
 
 
 def _tidy_coordinates(match: re.Match[str]) -> str:
@@ -95,7 +103,8 @@ def _tidy_coordinates(match: re.Match[str]) -> str:
 def show(ax: Axes, name: str, *, alt: str, caption: str) -> None:
     """Show the figure that `ax` belongs to, with a caption. `alt` describes it to someone who cannot see it.
 
-    `python -m analysis reproduce` then copies it to figures/NOTEBOOK--NAME.svg.
+    `python -m analysis reproduce` then copies it to figures/NOTEBOOK--NAME.svg. A pyplot figure is closed,
+    as by `plt.show()`, so that it does not appear again at the end of the cell.
 
     >>> show(axes("x", "y"), "empty", alt="Empty axes", caption="Nothing yet.")  # doctest: +ELLIPSIS
     {'image/svg+xml': '<svg ...</svg>\\n', 'text/plain': 'Figure empty: Empty axes'}
@@ -111,6 +120,8 @@ def show(ax: Axes, name: str, *, alt: str, caption: str) -> None:
     data = {"image/svg+xml": to_svg(ax, alt), "text/plain": f"Figure {name}: {alt}"}
     display(data, metadata={"image/svg+xml": {"alt": alt}}, raw=True)
     say(f"**Figure.** {caption}")
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close(_figure(ax))
 
 
 def star_board(boxes: int, filled: Iterable[int], labels: Mapping[int, object]) -> Axes:

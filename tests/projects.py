@@ -1,13 +1,16 @@
 """Small collections in scratch folders, and running commands on them."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 
 ROOT = Path(__file__).parents[1]
+needs_make = pytest.mark.skipif(not shutil.which("make"), reason="make is missing")
 FIGURE = """from analysis import plots
 
 ax = plots.axes("x", "y")
@@ -21,6 +24,36 @@ def write_notebook(root, name, *code, prose="# A notebook"):
     cells = [nbformat.v4.new_markdown_cell(prose), *map(nbformat.v4.new_code_cell, code)]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
     return path
+
+
+def copy_checks(root):
+    """What `make test` needs to check the notebooks in another folder."""
+    for name in ("Makefile", "pyproject.toml", "constraints.txt", "conftest.py", "README.md"):
+        shutil.copy(ROOT / name, root)
+    shutil.copytree(ROOT / "tests", root / "tests", ignore=shutil.ignore_patterns("__pycache__"))
+
+
+def copy_notebooks(root, names):
+    """These notebooks and their figures, without any that a reader has added."""
+    for folder in ("notebooks", "figures"):
+        (root / folder).mkdir()
+    for name in names:
+        shutil.copy(ROOT / "notebooks" / f"{name}.ipynb", root / "notebooks")
+        for figure in (ROOT / "figures").glob(f"{name}--*.svg"):
+            shutil.copy(figure, root / "figures")
+
+
+def make(root, *arguments):
+    """Run make with this interpreter's environment in place of .venv."""
+    command = ["make", "--no-print-directory", "--assume-old=.venv/.ready"]
+    return subprocess.run(
+        [*command, f"BIN='{Path(sys.executable).parent}'", *arguments],
+        cwd=root,
+        env=os.environ | {"MAKEFLAGS": ""},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
 
 
 def edit(path, change):

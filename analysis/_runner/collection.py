@@ -1,9 +1,9 @@
-"""The files of the collection: finding notebooks, reading their figures, and writing both safely."""
+"""Finding notebooks, and the names that they go by."""
 
-import os
-import re
+import glob
 from pathlib import Path
-from typing import Any
+
+from .files import write_all
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -14,49 +14,35 @@ def shipped() -> Path:
     return inside if inside.is_dir() else PACKAGE.parent / "notebooks"
 
 
-def notebooks_in(folder: Path) -> list[Path]:
-    """The notebooks in a folder, in reading order."""
-    return sorted(path for path in folder.glob("*.ipynb") if not path.name.startswith("."))
+def notebooks_in(folder: Path) -> dict[str, Path]:
+    """The notebooks in and below a folder, by name, in reading order. Hidden ones are left out.
+
+    >>> notebooks_in(shipped())["09-stars"].name
+    '09-stars.ipynb'
+    """
+    found = sorted(map(Path, glob.glob("**/*.ipynb", root_dir=folder, recursive=True)))
+    return {path.with_suffix("").as_posix(): folder / path for path in found}
+
+
+def matching(typed: str, names: list[str]) -> str:
+    """The one name that a reader means by a path, a name or a part of one.
+
+    >>> [matching(typed, ["09-stars", "a", "old/a"]) for typed in ("star", "a", "notebooks/old/a.ipynb")]
+    ['09-stars', 'a', 'old/a']
+    """
+    path = Path(typed.removesuffix(".ipynb"))
+    if whole := [name for name in names if f"/{path.as_posix()}".endswith(f"/{name}")]:
+        return max(whole, key=len)
+    matches = [name for name in names if Path(name).name == path.name]
+    for part in (path.as_posix(), path.name):
+        matches = matches or [name for name in names if part in name]
+    if len(matches) != 1:
+        choices = ", ".join(matches or names)
+        raise ValueError(f"{typed} matches {len(matches)} notebooks, but must match one of: {choices}")
+    return matches[0]
 
 
 def unpack(root: Path) -> None:
     """Copy to root/notebooks each shipped notebook that is not there. None that is there is touched."""
-    copies = {root / "notebooks" / path.name: path for path in notebooks_in(shipped())}
+    copies = {root / "notebooks" / f"{name}.ipynb": path for name, path in notebooks_in(shipped()).items()}
     write_all({copy: path.read_bytes() for copy, path in copies.items() if not copy.exists()})
-
-
-def figures_drawn(notebook: Any, stem: str) -> dict[str, bytes]:
-    """The name and content of the file for each figure in a notebook's outputs."""
-    figures = {}
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            data = output.get("data", {})
-            label = re.match(r"Figure ([a-z0-9-]+): ", data.get("text/plain", ""))
-            if label and "image/svg+xml" in data:
-                name = f"{stem}--{label[1]}.svg"
-                if name in figures:
-                    raise ValueError(f"two figures are named {label[1]!r}, but each needs a name of its own")
-                figures[name] = data["image/svg+xml"].encode()
-    return figures
-
-
-def figures_stored(root: Path, stem: str) -> list[Path]:
-    """The files in figures/ that belong to the notebook with this stem."""
-    return [path for path in (root / "figures").glob("*.svg") if path.stem.rpartition("--")[0] == stem]
-
-
-def write_all(files: dict[Path, bytes]) -> None:
-    """Write every file beside its place, then move them in: a full disk or a crash leaves no half of one."""
-    changed = {
-        path.resolve(): data for path, data in files.items() if not path.exists() or path.read_bytes() != data
-    }
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in changed}
-    try:
-        for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(changed[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)

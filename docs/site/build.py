@@ -14,7 +14,17 @@ import nbformat
 from jupyter_server_mathjax.app import STATIC_ASSETS_PATH
 from sphinx.cmd.build import build_main
 
-from analysis._runner.collection import figures_drawn, notebooks_in
+from analysis._runner.collection import notebooks_in
+from analysis._runner.files import write_all
+from analysis._runner.notebook import (
+    NotebookError,
+    figure_name,
+    figures_drawn,
+    other_language,
+    parse,
+    serialise,
+    tags,
+)
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -42,32 +52,34 @@ def markdown_cell(text: str) -> Any:
 
 def hides_its_code(cell: Any) -> bool:
     """Whether the cell's code is collapsed in JupyterLab, or does nothing but draw."""
-    draws = any("image/svg+xml" in output.get("data", {}) for output in cell.outputs)
+    draws = any(map(figure_name, cell.outputs))
     does_more = re.search(r"(?m)^(def |assert |table|equation)", cell.source)
     return cell.metadata.get("jupyter", {}).get("source_hidden", False) or (draws and not does_more)
 
 
-def captioned_figures(cell: Any, files: list[str]) -> None:
-    """Replace each figure and the caption after it by one figure with alt text. `files` names them in order."""
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    return re.sub(r"([^\w\s]|_)", lambda sign: f"&#{ord(sign[0])};", text)
+
+
+def captioned_figures(cell: Any, name: str) -> None:
+    """Replace each figure of `plots.show`, and the caption after it, by one figure with alt text."""
     outputs = iter(cell.outputs)
     cell.outputs = []
     for output in outputs:
-        data = output.get("data", {})
-        if "image/svg+xml" in data:
-            alt = " ".join(data["text/plain"].partition(": ")[2].split())
-            caption = next(outputs).data["text/markdown"].removeprefix("**Figure.** ")
-            text = f"```{{figure}} /figures/{files.pop(0)}\n:alt: {alt}\n\n{caption}\n```"
+        if figure := figure_name(output):
+            alt = " ".join(output.data["text/plain"].partition(": ")[2].split())
+            caption = next(outputs, {}).get("data", {}).get("text/markdown", "").removeprefix("**Figure.** ")
+            text = f"```{{figure}} /figures/{name}--{figure}.svg\n:alt: {alt}\n\n{caption}\n```"
             output = nbformat.v4.new_output("display_data", {"text/markdown": text})
         cell.outputs.append(output)
 
 
-def page(path: Path) -> Any:
+def page(notebook: Any, name: str) -> Any:
     """The notebook as the site shows it: with a download link, real figures, and its solutions folded."""
-    notebook = nbformat.read(path, as_version=4)
-    files = list(figures_drawn(notebook, path.stem))
     cells, folding = [], False
     for cell in [*notebook.cells, markdown_cell("")]:
-        is_solution = "solution" in cell.metadata.get("tags", [])
+        is_solution = "solution" in tags(cell)
         if is_solution != folding:
             cells.append(
                 markdown_cell("<details><summary>Solution</summary>" if is_solution else "</details>")
@@ -75,49 +87,54 @@ def page(path: Path) -> Any:
             folding = is_solution
         if cell.cell_type == "code":
             if hides_its_code(cell):
-                cell.metadata.tags = [*cell.metadata.get("tags", []), "hide-input"]
-            captioned_figures(cell, files)
+                cell.metadata.tags = [*tags(cell), "hide-input"]
+            captioned_figures(cell, name)
         cells.append(cell)
     if not cells[0].source.startswith("# ") or cells[0].cell_type != "markdown":
-        cells.insert(0, markdown_cell(f"# {path.stem}"))
-    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
-    cells.insert(1, markdown_cell(f"{{download}}`Download this notebook </downloads/{path.name}>`"))
+        cells.insert(0, markdown_cell(f"# {literal(name)}"))
+    if not other_language(notebook):
+        notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    cells.insert(1, markdown_cell(f"{{download}}`Download this notebook </downloads/{name}.ipynb>`"))
     notebook.cells = cells
     return notebook
 
 
 def stage(source: Path) -> None:
     """Lay the pages out as in the repository, so that the links between them need no change."""
-    for folder in ("notebooks", "downloads", "docs"):
-        (source / folder).mkdir()
-    for path in notebooks_in(ROOT / "notebooks"):
-        nbformat.write(page(path), source / "notebooks" / path.name)
-        shutil.copy(path, source / "downloads")
+    shutil.copytree(ROOT / "figures", source / "figures", copy_function=shutil.copyfile)
+    entries = []
+    for name, path in notebooks_in(ROOT / "notebooks").items():
+        try:
+            notebook = parse(path.read_bytes())
+        except (NotebookError, OSError) as error:
+            print(f"{name}.ipynb is left out: {error}", file=sys.stderr)
+            continue
+        write_all({source / "figures" / file: svg for file, svg in figures_drawn(notebook, name)})
+        write_all({source / "downloads" / f"{name}.ipynb": path.read_bytes()})
+        write_all({source / "notebooks" / f"{name}.ipynb": serialise(page(notebook, name))})
+        entries.append(f"{name.replace('-', ' ')} <notebooks/{name}>")
+    (source / "docs").mkdir()
     for path in [*(ROOT / "docs").glob("*.md"), HERE / "reference.md"]:
         shutil.copy(path, source / "docs")
-    shutil.copytree(ROOT / "figures", source / "figures")
     shutil.copytree(STATIC_ASSETS_PATH, source / "static" / "mathjax")
     shutil.copy(HERE / "site.css", source / "static")
     shutil.copy(HERE / "icon.svg", source / "static")
     shutil.copy(HERE / "conf.py", source)
-    entries = (
-        f"{path.stem.replace('-', ' ')} <notebooks/{path.stem}>" for path in notebooks_in(ROOT / "notebooks")
-    )
     contents = CONTENTS.replace("NOTEBOOKS", "\n".join(entries))
     (source / "index.md").write_bytes((ROOT / "README.md").read_bytes() + contents.encode())
 
 
 def build(output: Path) -> int:
-    """Replace the site in `output`, but only if the new one builds without a warning."""
+    """Replace the site in `output`, unless the build fails or warns of a page that is not a notebook."""
     if output.exists() and any(output.iterdir()) and not (output / ".buildinfo").exists():
         sys.exit(f"{output} holds something other than a built site. Name an empty or a new folder.")
     with tempfile.TemporaryDirectory() as scratch:
-        source, built, cache = (Path(scratch) / name for name in ("source", "html", "cache"))
-        source.mkdir()
+        source, built, cache, log = (Path(scratch) / name for name in ("source", "html", "cache", "log"))
         stage(source)
-        status = build_main(
-            ["--quiet", "--fail-on-warning", "--doctree-dir", str(cache), str(source), str(built)]
-        )
+        status = build_main(["-q", "-w", str(log), "-d", str(cache), str(source), str(built)])
+        # A reader's notebook is shown as well as it can be. The tests allow no warning for our own.
+        warnings = re.findall(r"(?m)^(.*?)(?:WARNING|ERROR|CRITICAL):", log.read_text(encoding="utf-8"))
+        status = status or int(any(".ipynb" not in place for place in warnings))
         if status == 0:
             shutil.rmtree(output, ignore_errors=True)
             shutil.copytree(built, output)

@@ -8,11 +8,11 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from analysis._runner.collection import figures_drawn, notebooks_in
-from tests.collection.test_notebooks import read
-from tests.projects import ROOT, python, write_notebook
+from analysis._runner.notebook import figures_drawn
+from tests.collection import house
+from tests.projects import FIGURE, ROOT, copy_notebooks, python, reproduce, write_notebook
 
-NOTEBOOKS = {f"notebooks/{path.stem}": path for path in notebooks_in(ROOT / "notebooks")}
+NOTEBOOKS = {f"notebooks/{name}": house.NOTEBOOKS[name] for name in house.OWN}
 PAGES = [
     "index",
     *NOTEBOOKS,
@@ -34,12 +34,19 @@ CUT_OFF = """nodes => nodes.filter(node => {
 }).map(node => node.textContent)"""
 
 
+def copy_collection(root):
+    shutil.copytree(ROOT / "docs", root / "docs")
+    shutil.copy(ROOT / "README.md", root)
+    copy_notebooks(root, house.OWN)
+    return root
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    result = python("docs/site/build.py", folder, cwd=ROOT)
-    assert result.returncode == 0, result.stderr
-    return folder
+    root = copy_collection(tmp_path_factory.mktemp("site"))
+    result = python("docs/site/build.py", "pages", cwd=root)
+    assert (result.returncode, result.stderr) == (0, "")
+    return root / "pages"
 
 
 @pytest.fixture(scope="module")
@@ -58,14 +65,39 @@ def test_every_notebook_can_be_downloaded_as_it_is(built):
         assert (built / unquote(link)).read_bytes() == path.read_bytes()
 
 
-def test_a_readers_bare_notebook_is_picked_up(tmp_path):
-    for folder in ("docs", "figures", "notebooks"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy(ROOT / "README.md", tmp_path)
-    write_notebook(tmp_path, "my game", "print(1)", prose="No title.")
-    result = python("docs/site/build.py", cwd=tmp_path)
+def test_a_readers_notebooks_are_picked_up_whatever_their_style(tmp_path):
+    root = copy_collection(tmp_path)
+    pyplot = "import matplotlib.pyplot as plt\nplt.plot([1, 2]);"
+    prose = "No title.\n\n#### A jump\n\nIt costs $5. [A lost link](nowhere.md)"
+    write_notebook(
+        root,
+        "my *best* game",
+        "print(1)",
+        pyplot,
+        "%config InlineBackend.figure_format = 'svg'",
+        pyplot,
+        prose=prose,
+    )
+    write_notebook(root, "drafts/dés", FIGURE)
+    assert reproduce(root, "--only", "my *best* game", "--only", "dés").returncode == 0
+    (root / "notebooks/broken.ipynb").write_text("{")
+
+    result = python("docs/site/build.py", cwd=root)
     assert result.returncode == 0, result.stderr
-    assert "notebooks/my%20game.html" in (tmp_path / "build/site/index.html").read_text(encoding="utf-8")
+    assert "broken.ipynb is left out: its JSON is broken at line 1" in result.stderr
+    pages = {
+        name: (root / f"build/site/{name}.html").read_text(encoding="utf-8")
+        for name in ("index", "notebooks/my *best* game", "notebooks/drafts/dés")
+    }
+    assert ">my *best* game</a>" in pages["index"] and ">drafts/dés</a>" in pages["index"]
+    assert "<h1>my *best* game<" in pages["notebooks/my *best* game"]
+    assert pages["notebooks/my *best* game"].count('src="../_images/') == 2
+    assert 'alt="A rising line."' in pages["notebooks/drafts/dés"]
+
+    with (root / "README.md").open("a") as readme:
+        readme.write("\n[A lost link](nowhere.md)\n")
+    assert python("docs/site/build.py", cwd=root).returncode == 1
+    assert (root / "build/site/index.html").read_text(encoding="utf-8") == pages["index"]
 
 
 def test_a_folder_of_other_things_is_not_overwritten(tmp_path):
@@ -99,8 +131,12 @@ def test_page(page, site, built, name):
     images = page.eval_on_selector_all("article img", "images => images.map(i => [i.naturalWidth, i.alt])")
     assert all(width and " " in alt for width, alt in images)
     if name in NOTEBOOKS:
-        notebook = read(NOTEBOOKS[name])
-        assert len(images) == page.locator("figure figcaption").count() == len(figures_drawn(notebook, name))
+        notebook = house.read(name.removeprefix("notebooks/"))
+        assert (
+            len(images)
+            == page.locator("figure figcaption").count()
+            == len(list(figures_drawn(notebook, name)))
+        )
         solutions = [cell for cell in notebook.cells if "solution" in cell.metadata.get("tags", [])]
         assert page.locator("details:not([open]) .cell").count() == sum(
             cell.cell_type == "code" for cell in solutions

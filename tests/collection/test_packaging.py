@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from analysis._runner.collection import notebooks_in
+from tests.collection.house import NOTEBOOKS, OWN
 from tests.projects import ROOT, edit, python, reproduce, write_notebook
 
 CONDA_NAMES = {"matplotlib-base": "matplotlib", "playwright-python": "playwright", "python-build": "build"}
@@ -51,8 +52,8 @@ def installed(tmp_path_factory):
 
 
 def test_the_wheel_carries_every_notebook(installed):
-    carried = {path.name: path.read_bytes() for path in installed.rglob("*.ipynb")}
-    assert carried == {path.name: path.read_bytes() for path in notebooks_in(ROOT / "notebooks")}
+    carried = notebooks_in(installed / "analysis/_notebooks")
+    assert all(carried[name].read_bytes() == NOTEBOOKS[name].read_bytes() for name in OWN)
 
 
 def test_the_wheel_unpacks_anywhere_and_keeps_a_readers_work(installed, tmp_path):
@@ -63,14 +64,23 @@ def test_the_wheel_unpacks_anywhere_and_keeps_a_readers_work(installed, tmp_path
     )
     root = tmp_path / "mes énigmes"
 
-    result = reproduce(tmp_path, root.name, "--only", "01", **variables)
+    result = reproduce(tmp_path, root.name, "--only", "01-stopping-rule", **variables)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert len(notebooks_in(root / "notebooks")) == len(notebooks_in(ROOT / "notebooks"))
+    assert notebooks_in(root / "notebooks").keys() >= set(OWN)
     assert len(list((root / "figures").glob("01-*.svg"))) == 2
 
     first = root / "notebooks/01-stopping-rule.ipynb"
     edit(first, lambda cells: cells[2].update(source="N = 5  # café"))
     mine = write_notebook(root, "mine", "print('é' * 3)")
-    assert reproduce(tmp_path, root.name, "--only", "01", "--only", "mine", **variables).returncode == 0
+    assert (
+        reproduce(tmp_path, root.name, "--only", "01-stopping-rule", "--only", "mine", **variables).returncode
+        == 0
+    )
     assert all(text in first.read_text(encoding="utf-8") for text in ("N = 5  # café", "With 5 cards"))
     assert "ééé" in mine.read_text(encoding="utf-8")
+
+
+def test_the_wheel_starts_a_readers_notebook(installed, tmp_path):
+    result = python("-m", "analysis", "new", "dice", "my puzzles", cwd=tmp_path, PYTHONPATH=str(installed))
+    assert result.returncode == 0, result.stderr
+    assert "def my_moves" in (tmp_path / "my puzzles/notebooks/dice.ipynb").read_text(encoding="utf-8")

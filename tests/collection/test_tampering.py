@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.collection.quoted_numbers import unsupported
-from tests.projects import FIGURE, ROOT, edit, python, reproduce, write_notebook
+from tests.projects import FIGURE, copy_checks, edit, python, reproduce, write_notebook
 
 NOTEBOOK, SVG = "notebooks/13-small.ipynb", "figures/13-small--line.svg"
 
@@ -13,16 +13,8 @@ NOTEBOOK, SVG = "notebooks/13-small.ipynb", "figures/13-small--line.svg"
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     root = tmp_path_factory.mktemp("sound")
-    (root / "tests/collection").mkdir(parents=True)
-    for name in [
-        "pyproject.toml",
-        "conftest.py",
-        "tests/__init__.py",
-        "tests/collection/__init__.py",
-        "tests/collection/test_notebooks.py",
-        "tests/collection/quoted_numbers.py",
-    ]:
-        shutil.copy(ROOT / name, root / name)
+    copy_checks(root)
+    (root / "README.md").write_text(f"[One of the collection's own]({NOTEBOOK})")
     value = "from analysis import solitaire\n\nprint(float(solitaire.expected_score(10)))"
     write_notebook(root, "13-small", value, FIGURE, "print('end')", prose="The game is worth 15.453.")
     assert reproduce(root).returncode == 0
@@ -30,7 +22,7 @@ def sound(tmp_path_factory):
 
 
 def failures(root):
-    result = python("-m", "pytest", "-q", cwd=root)
+    result = python("-m", "pytest", "-q", "notebooks", "tests/collection/test_house_rules.py", cwd=root)
     lines = [line for line in result.stdout.splitlines() if line.startswith("FAILED")]
     assert result.returncode == bool(lines), result.stdout
     return "\n".join(lines)
@@ -71,7 +63,7 @@ def leave_stale_figure(root):
 
 
 def add_stray_figure(root):
-    shutil.copy(root / SVG, root / "figures/stray.svg")
+    shutil.copy(root / SVG, root / "figures/13-small--stray.svg")
 
 
 def excuse_cell(root):
@@ -80,9 +72,9 @@ def excuse_cell(root):
 
 def hide_things(root):
     long_table = "import pandas as pd\n\npd.DataFrame({'n': range(99)})"
-    write_notebook(
-        root, "14-hidden", long_table, "1 == 2", "import matplotlib.pyplot as plt\n\n_ = plt.plot([1])"
-    )
+    picture = "import matplotlib.pyplot as plt\n\n_ = plt.plot([1])"
+    path = write_notebook(root, "14-hidden", long_table, "1 == 2", picture, "import os", "object()")
+    edit(path, lambda cells: cells[0].metadata.update(tags=["house-rules"]))
     assert reproduce(root, "--only", "14").returncode == 0
 
 
@@ -101,7 +93,10 @@ def test_the_sound_notebook_passes(sound):
         (leave_stale_figure, ["test_figures_folder"]),
         (add_stray_figure, ["test_figures_folder"]),
         (excuse_cell, ["test_no_cell_is_excused"]),
-        (hide_things, ["test_no_table_is_cut", "test_no_check_is_shown", "test_outputs_are_all"]),
+        (
+            hide_things,
+            ["test_no_table_is_cut", "test_no_check_is_shown", "test_outputs_are_all", "lint", "Cell 4"],
+        ),
     ],
 )
 def test_tampering_is_caught(sound, tmp_path, tamper, caught_by):

@@ -63,6 +63,11 @@ def test_a_figure_needs_a_plain_name_and_alt_text(name, alt):
         plots.show(plots.axes(), name, alt=alt, caption="words")
 
 
+def test_show_needs_axes_and_says_how_to_get_them():
+    with pytest.raises(TypeError, match=r"plt\.gca"):
+        plots.show(plots.axes().plot([1]), "line", alt="words", caption="words")
+
+
 @given(st.lists(st.integers(-99, 99), min_size=5, max_size=20))
 def test_fits_match_numpy(heights):
     expected = np.polyval(np.polyfit(range(len(heights)), heights, 2), [0, 30])

@@ -1,16 +1,11 @@
 import shutil
 import subprocess
-import sys
-import time
-from pathlib import Path
 
 import nbformat
-import psutil
 import pytest
 from nbformat.sign import NotebookNotary
 
-from analysis._runner import collection
-from tests.projects import FIGURE, ROOT, edit, reproduce, snapshot, write_notebook
+from tests.projects import FIGURE, ROOT, edit, make, reproduce, snapshot, write_notebook
 
 
 def test_a_second_run_changes_nothing_and_old_figures_go(tmp_path):
@@ -36,14 +31,7 @@ def test_make_lab_trusts_the_collection_but_not_a_stray_notebook(tmp_path):
     paths = [write_notebook(tmp_path, name, prose=name) for name in ("tracked one", "downloaded")]
     subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
     subprocess.run(["git", "add", paths[0]], cwd=tmp_path, check=True)
-    make = [
-        "make",
-        "--dry-run",
-        "--no-print-directory",
-        "--assume-old=.venv/.ready",
-        f"BIN='{Path(sys.executable).parent}'",
-    ]
-    *before, launch = subprocess.check_output([*make, "lab"], cwd=ROOT, text=True).splitlines()
+    *before, launch = make(ROOT, "--dry-run", "lab").stdout.splitlines()
     assert "jupyter lab" in launch
     subprocess.run("\n".join(before), shell=True, cwd=tmp_path, check=True)
     with NotebookNotary() as notary:
@@ -85,33 +73,6 @@ def test_an_edit_saved_during_the_run_is_kept(tmp_path):
     assert snapshot(tmp_path) == {path: original + b"  "}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send a signal to one process")
-def test_an_interruption_damages_nothing_and_leaves_no_kernel(tmp_path):
-    flag = tmp_path / "notebooks/started"
-    for name in "abc":
-        write_notebook(tmp_path, name, "import time; open('started', 'w').close(); time.sleep(600)")
-    before = snapshot(tmp_path)
-    with subprocess.Popen(
-        [sys.executable, "-m", "analysis", "reproduce", "--jobs", "2"], cwd=tmp_path
-    ) as run:
-        while not flag.exists() and run.poll() is None:
-            time.sleep(0.05)
-        kernels = psutil.Process(run.pid).children()
-        run.terminate()
-        assert run.wait(120) == 130
-    assert kernels and not psutil.wait_procs(kernels, 30)[1]
-    assert snapshot(tmp_path) == before | {flag: b""}
-
-
-def test_a_failed_write_changes_no_file(tmp_path):
-    (tmp_path / "figure").write_bytes(b"old")
-    (tmp_path / "not a folder").write_bytes(b"")
-    before = snapshot(tmp_path)
-    with pytest.raises(OSError):
-        collection.write_all({tmp_path / "figure": b"new", tmp_path / "not a folder/notebook": b"new"})
-    assert snapshot(tmp_path) == before
-
-
 def test_the_command_line_explains_itself(tmp_path):
     assert "--only" in reproduce(tmp_path, "--help").stdout
     assert "no notebooks" in reproduce(tmp_path).stderr
@@ -121,3 +82,4 @@ def test_the_command_line_explains_itself(tmp_path):
         "matches 2 notebooks, but must match one of: 01-a, 01-b" in reproduce(tmp_path, "--only", "01").stderr
     )
     assert "--jobs is 0" in reproduce(tmp_path, "--jobs", "0").stderr
+    assert all(f"--timeout is {t}" in reproduce(tmp_path, "--timeout", t).stderr for t in ("0", "nan"))

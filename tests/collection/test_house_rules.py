@@ -1,52 +1,36 @@
 """What nbval cannot see. These checks read the stored notebooks; nbval shows that those are current."""
 
+import glob
 import re
-from pathlib import Path
 
-import nbformat
 import pytest
 
-from analysis._runner.collection import figures_drawn, notebooks_in
+from analysis._runner.notebook import figures_drawn, has_our_form
+from tests.collection.house import BOUND, NOTEBOOKS, cells, output_text, outputs, read, source
 from tests.collection.quoted_numbers import unsupported
-
-ROOT = Path(__file__).parents[2]
-PATHS = notebooks_in(ROOT / "notebooks")
+from tests.projects import ROOT, python
 
 
-def read(path):
-    return nbformat.read(path, as_version=4)
+@pytest.fixture(params=BOUND)
+def name(request):
+    return request.param
 
 
-def cells(notebook, kind):
-    return [cell for cell in notebook.cells if cell.cell_type == kind]
-
-
-def outputs(notebook):
-    return [output for cell in cells(notebook, "code") for output in cell.outputs]
-
-
-def output_text(notebook):
-    """All that the outputs say, apart from the coordinates in figures."""
-    texts = [output.get("text", "") for output in outputs(notebook)]
-    for output in outputs(notebook):
-        texts += [text for kind, text in output.get("data", {}).items() if kind.startswith("text/")]
-    return "\n".join(texts)
-
-
-def source(notebook, kind):
-    return "\n\n".join(cell.source for cell in cells(notebook, kind))
-
-
-@pytest.fixture(params=PATHS, ids=lambda path: path.stem)
-def notebook(request):
-    return read(request.param)
+@pytest.fixture
+def notebook(name):
+    return read(name)
 
 
 def test_nbval_is_strict(pytestconfig):
-    assert PATHS
+    assert BOUND
     assert pytestconfig.option.nbval
     assert not pytestconfig.option.nbval_lax
     assert pytestconfig.option.nbval_sanitize_with is None
+
+
+def test_the_code_passes_lint(name):
+    result = python("-m", "ruff", "check", NOTEBOOKS[name], cwd=ROOT)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_cells_ran_once_each_from_the_top(notebook):
@@ -107,15 +91,18 @@ def test_maths_renders_everywhere(notebook):
     assert not [formula for formula in inline[1::2] if formula != formula.strip()]
 
 
-def test_links_between_notebooks_lead_somewhere(notebook):
+def test_links_between_notebooks_lead_somewhere(name, notebook):
     text = source(notebook, "markdown") + output_text(notebook)
     links = re.findall(r"\]\((?!https?:)([^)#\s]+\.(?:ipynb|md))", text)
-    assert not [link for link in links if not (ROOT / "notebooks" / link).exists()]
+    assert not [link for link in links if not (NOTEBOOKS[name].parent / link).exists()]
 
 
-def test_figures_folder_holds_exactly_what_the_notebooks_draw():
-    drawn = {name: svg for path in PATHS for name, svg in figures_drawn(read(path), path.stem).items()}
-    files = [path for path in (ROOT / "figures").rglob("*") if path.is_file() and path.name != ".DS_Store"]
-    stored = {path.relative_to(ROOT / "figures").as_posix(): path.read_bytes() for path in files}
-    assert not stored.keys() - drawn.keys(), "No notebook draws these files. Delete them."
-    assert not [name for name in drawn if stored.get(name) != drawn[name]], "These are stale. Run `make`."
+def test_figures_folder_holds_what_the_notebook_draws(name, notebook):
+    drawn = {ROOT / "figures" / file: svg for file, svg in figures_drawn(notebook, name)}
+    stale = [path.name for path, svg in drawn.items() if not path.exists() or path.read_bytes() != svg]
+    assert not stale, "These are stale. Run `make`."
+    others = set((ROOT / "figures").glob(f"{glob.escape(name)}--*.svg")) - drawn.keys()
+    left = [path for path in others if path.stem.rpartition("--")[0] == NOTEBOOKS[name].stem]
+    assert not [path.name for path in left if has_our_form(path.read_bytes())], (
+        "No longer drawn. Delete them."
+    )

@@ -1,0 +1,93 @@
+"""Reading a notebook as people and their programs save it."""
+
+import contextlib
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import nbformat
+
+SKIP_TAG = "skip-execution"
+
+
+class NotebookError(ValueError):
+    """Why a notebook cannot be read, run or stored."""
+
+
+def parse(data: bytes) -> Any:
+    """The notebook in these bytes. Faults that do not matter to a run are let through.
+
+    >>> parse(b'{"cells": [')
+    Traceback (most recent call last):
+    analysis._runner.notebook.NotebookError: its JSON is broken at line 1, column 12: Expecting value
+    """
+    try:
+        content = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise NotebookError(
+            f"its JSON is broken at line {error.lineno}, column {error.colno}: {error.msg}"
+        ) from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise NotebookError(f"line {line} is not UTF-8. Save the file in that encoding") from None
+    if not isinstance(content, dict) or "nbformat" not in content:
+        raise NotebookError('it is JSON, but not a notebook: it has no "nbformat"')
+    try:
+        for number, cell in enumerate(content.get("cells", []), 1):
+            _complete(cell, number)
+        with warnings.catch_warnings(action="ignore"):
+            notebook = nbformat.convert(nbformat.reader.reads(json.dumps(content)), 4)
+            with contextlib.suppress(nbformat.ValidationError):
+                nbformat.validate(notebook)  # for the ids that it gives to cells without one
+    except Exception as error:  # nbformat raises many kinds, according to what is malformed
+        raise NotebookError(f"it is not a readable notebook: {error}") from error
+    return notebook
+
+
+def _complete(cell: Any, number: int) -> None:
+    for key, kinds in [("cell_type", str), ("source", str | list)]:
+        if not isinstance(cell, dict) or not isinstance(cell.get(key), kinds):
+            raise NotebookError(f'cell {number} from the top has no "{key}"')
+    cell.setdefault("metadata", {})
+    if cell["cell_type"] == "code":
+        cell.setdefault("outputs", [])
+        cell.setdefault("execution_count", None)
+
+
+def serialise(notebook: Any) -> bytes:
+    """The bytes that JupyterLab would save."""
+    return f"{nbformat.v4.writes(notebook)}\n".encode()
+
+
+def other_language(notebook: Any) -> str | None:
+    """The notebook's language, unless that is Python or is not stated."""
+    kernel, info = (notebook.metadata.get(key) or {} for key in ("kernelspec", "language_info"))
+    language = kernel.get("language") or info.get("name") or ("R" if kernel.get("name") == "ir" else "Python")
+    return None if "python" in language.lower() else language
+
+
+def tags(cell: Any) -> list[str]:
+    """The tags of a cell, which need not have any."""
+    return list(cell.metadata.get("tags") or [])
+
+
+def figure_name(output: Any) -> str | None:
+    """The name that `plots.show` gave to this output, if it made it."""
+    data = output.get("data", {})
+    label = re.match(r"Figure ([a-z0-9-]+): ", data.get("text/plain", ""))
+    return label[1] if label and "image/svg+xml" in data else None
+
+
+def figures_drawn(notebook: Any, name: str) -> Iterator[tuple[str, bytes]]:
+    """The file name below figures/, and the content, of each figure in the outputs of the notebook `name`."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs") or []:
+            if figure := figure_name(output):
+                yield f"{name}--{figure}.svg", output.data["image/svg+xml"].encode()
+
+
+def has_our_form(svg: bytes) -> bool:
+    """Whether a file starts as those of `plots.show` do. What savefig or a drawing program saves does not."""
+    return re.match(rb'<svg [^>]* role="img">\s*<title>', svg) is not None

@@ -1,0 +1,98 @@
+"""A pytest plug-in that has nbval run notebooks as `make` does, and adds `--only`."""
+
+import os
+from unittest import mock
+
+import pytest
+from nbval.plugin import IPyNbFile
+
+from analysis._runner.collection import matching
+from analysis._runner.kernel import SEEDED
+from analysis._runner.notebook import SKIP_TAG, NotebookError, other_language, parse, tags
+from tests.collection.house import BOUND, NOTEBOOKS, ROOT
+
+# What ordinary code shows differently on every run. The house rules excuse none of it.
+NOISE = {
+    r" at 0x[0-9a-fA-F]+": " at ADDRESS",
+    r"\bT_[0-9a-f]{5}": "STYLER",
+    r"(?m)^(CPU times|Wall time): .*": "TIMING",
+}
+ADVICE = (
+    "If a stored output is out of date, run `make ONLY=name`. For one that changes on every run, see "
+    '"What nbval cannot compare" in docs/adding-a-notebook.md.'
+)
+
+
+class Notebook(IPyNbFile):
+    def collect(self):
+        try:
+            notebook = parse(self.path.read_bytes())
+        except (NotebookError, OSError) as error:
+            raise self.CollectError(f"{self.nodeid}: {error}") from None
+        if language := other_language(notebook):
+            pytest.skip(f"{self.nodeid} is written in {language}.", allow_module_level=True)
+        with mock.patch("nbformat.read", return_value=notebook):
+            items = list(super().collect())
+        for item in items:
+            if SKIP_TAG in tags(item.cell):
+                item.options["skip"] = True
+        return items
+
+    def setup(self):
+        bound = self.path in [NOTEBOOKS.get(name) for name in BOUND]
+        with mock.patch.dict(os.environ, {} if bound else SEEDED | os.environ):
+            super().setup()
+        if not bound:
+            self.sanitize_patterns.update(NOISE)
+            self.skip_compare += ("stderr",)  # a warning names a temporary file
+        # nbval keeps no history, and without it IPython ignores a trailing semicolon. Keep it, in memory.
+        client = self.kernel.kc
+        client.execute("get_ipython().history_manager.enabled = False", silent=True)
+        self.kernel.execute_cell_input = lambda code, **options: client.execute(
+            code, stop_on_error=False, **options
+        )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--only", metavar="NAME", help="check one notebook, given by its name or a part of it")
+
+
+def pytest_configure(config):
+    if config.option.only is not None:
+        try:
+            config.option.only = matching(config.option.only, list(NOTEBOOKS))
+        except ValueError as error:
+            raise pytest.UsageError(error) from None
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Of the files in notebooks/, only notebooks are ours to run. Doctest would import a reader's scripts."""
+    if collection_path.is_relative_to(ROOT / "notebooks") and not collection_path.is_dir():
+        wanted = [NOTEBOOKS[config.option.only]] if config.option.only else NOTEBOOKS.values()
+        return collection_path not in wanted or None
+    return None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file(file_path, parent):
+    collectors = yield
+    return [
+        Notebook.from_parent(parent, path=file_path) if isinstance(c, IPyNbFile) else c for c in collectors
+    ]
+
+
+def pytest_collection_modifyitems(config, items):
+    if only := config.option.only:
+        items[:] = [
+            item
+            for item in items
+            if isinstance(item.parent, Notebook)
+            or (hasattr(item, "callspec") and item.callspec.params.get("name") == only)
+        ]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if any(
+        "Cell outputs differ" in report.longreprtext for report in terminalreporter.stats.get("failed", [])
+    ):
+        terminalreporter.write_line(ADVICE)

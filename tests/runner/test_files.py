@@ -1,0 +1,91 @@
+"""A reader's files keep their content and their permissions."""
+
+import os
+import sys
+
+import pytest
+
+from analysis._runner.files import write_all
+from tests.projects import FIGURE, edit, reproduce, snapshot, write_notebook
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+SAVEFIG = "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.savefig('../figures/a--{}.svg')"
+
+
+def mode(path):
+    return path.stat().st_mode & 0o777
+
+
+@posix
+@pytest.mark.parametrize("permissions", [0o600, 0o640, 0o666, 0o755], ids=oct)
+def test_a_replaced_file_keeps_its_mode_its_owner_and_its_link(tmp_path, permissions):
+    file, link = tmp_path / "file", tmp_path / "link"
+    file.write_bytes(b"old")
+    link.symlink_to(file)
+    owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), os.getgroups()[-1])
+    os.chown(file, *owner)
+    file.chmod(permissions)
+    os.utime(file, (0, 0))
+    write_all({link: b"new"})
+    status = file.stat()
+    assert (file.read_bytes(), mode(file), (status.st_uid, status.st_gid)) == (b"new", permissions, owner)
+    assert link.is_symlink() and status.st_mtime > 0
+
+
+@posix
+def test_a_private_notebook_stays_private_and_so_do_its_figures(tmp_path):
+    path = write_notebook(tmp_path, "a", FIGURE)
+    path.chmod(0o600)
+    assert reproduce(tmp_path).returncode == 0
+    assert mode(path) == mode(tmp_path / "figures/a--line.svg") == 0o600
+
+
+def test_a_read_only_file_is_never_changed(tmp_path):
+    paths = {name: write_notebook(tmp_path, name, FIGURE) for name in ("book", "current", "drawn", "renamed")}
+    assert reproduce(tmp_path).returncode == 0
+    for name, old, new in [
+        ("book", "rising", "new"),
+        ("drawn", "rising", "new"),
+        ("renamed", '"line"', '"b"'),
+    ]:
+        edit(paths[name], lambda cells, source=FIGURE.replace(old, new): cells[1].update(source=source))  # noqa: B008
+    for path in (paths["book"], paths["current"], *tmp_path.glob("figures/[dr]*")):
+        path.chmod(0o444)
+    before = snapshot(tmp_path)
+    del before[paths["renamed"]]
+
+    result = reproduce(tmp_path)
+    assert "Failed: book.ipynb, drawn.ipynb\n" in result.stderr
+    assert "book.ipynb is read-only" in result.stdout and "drawn--line.svg is read-only" in result.stdout
+    assert before.items() <= snapshot(tmp_path).items()
+
+
+def test_only_an_untouched_copy_of_an_old_output_is_removed(tmp_path):
+    shows = [FIGURE.replace('"line"', f'"{name}"') for name in ("gone", "edited", "rewritten")]
+    path, figures = write_notebook(tmp_path, "a", "\n".join(shows)), tmp_path / "figures"
+    assert reproduce(tmp_path).returncode == 0
+    svg = (figures / "a--gone.svg").read_bytes()
+    (figures / "a--backup.svg").write_bytes(svg)
+    (figures / "a--edited.svg").write_bytes(svg.replace(b"#0072b2", b"#ff0000"))
+    rewrite = f"with open('../figures/a--rewritten.svg', 'wb') as file: file.write({svg!r})"
+    edit(path, lambda cells: cells[1].update(source=SAVEFIG.format("mine") + "\n" + rewrite))
+
+    assert reproduce(tmp_path).returncode == 0
+    assert {file.stem for file in figures.iterdir()} == {"a--backup", "a--edited", "a--mine", "a--rewritten"}
+
+
+def test_a_figure_never_replaces_a_file_that_something_else_saved(tmp_path):
+    path = write_notebook(tmp_path, "a", FIGURE)
+    assert reproduce(tmp_path).returncode == 0
+    edit(path, lambda cells: cells[1].update(source=FIGURE + "\n" + SAVEFIG.format("line")))
+    assert "would replace figures/a--line.svg" in reproduce(tmp_path).stdout
+    assert (tmp_path / "figures/a--line.svg").read_bytes().startswith(b"<?xml")
+
+
+def test_a_failed_write_changes_no_file(tmp_path):
+    (tmp_path / "figure").write_bytes(b"old")
+    (tmp_path / "not a folder").write_bytes(b"")
+    before = snapshot(tmp_path)
+    with pytest.raises(OSError):
+        write_all({tmp_path / "figure": b"new", tmp_path / "not a folder/notebook": b"new"})
+    assert snapshot(tmp_path) == before
