@@ -1,13 +1,15 @@
 """How a blackjack dealer's hand ends, in a simplified game and in the real one. See notebook 10.
 
 In the simplified game every draw is equally likely to be each of `cards`: a number N, for 1..N, or any
-collection of whole values. The dealer draws until the total is `stand` or more, and is bust above `limit`.
+collection of whole values. Cards are put back: a Counter says how likely each value is, and never runs out.
+The dealer draws until the total is `stand` or more, and is bust above `limit`.
 
 >>> bust_probability(15)
 Fraction(9, 20)
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 
 from flint import fmpq
@@ -27,6 +29,8 @@ def final_distribution(
     total: Number, *, cards: Cards = 10, stand: Number = 17, limit: Number = 21, max_work: Number = MAX_WORK
 ) -> Distribution:
     """The dealer's last total in the simplified game, starting from `total`. Those above `limit` are busts.
+
+    It draws from `cards` with replacement. For cards that run out, see the `shoe` of `dealer_distribution`.
 
     >>> final_distribution(15, cards=2)
     Distribution({17: 3/4, 18: 1/4})
@@ -59,6 +63,8 @@ def bust_probability(
 ) -> Fraction:
     """The chance that the dealer of the simplified game goes bust from `total`.
 
+    It draws from `cards` with replacement. For cards that run out, see the `shoe` of `dealer_distribution`.
+
     >>> bust_probability(16), bust_probability(16, cards=6)
     (Fraction(1, 2), Fraction(1, 6))
     """
@@ -66,20 +72,31 @@ def bust_probability(
 
 
 def dealer_distribution(
-    upcard: Number, decks: Number | None = None, hits_soft_17: bool = False, peek: bool = False
+    upcard: Number,
+    decks: Number | None = None,
+    hits_soft_17: bool = False,
+    peek: bool = False,
+    *,
+    shoe: Cards | None = None,
 ) -> Distribution:
     """How the real dealer ends: on 17 to 21, "blackjack" or "bust". An ace is upcard 1.
 
     `decks=None` is an infinite shoe; from a finite one, only the upcard is missing.
+    In place of `decks`, `shoe` gives the cards that are left after the upcard, as a Counter or a list of
+    values from 1 to 10. They are not put back.
     With `peek`, the chances are those given that the dealer has no blackjack.
 
     >>> dealer_distribution(1)["blackjack"]
     Fraction(4, 13)
+    >>> dealer_distribution(10, shoe=Counter({6: 1, 10: 2}))
+    Distribution({20: 2/3, bust: 1/3})
     """
     upcard = whole(upcard, "upcard (1 for an ace)", least=1)
     if upcard > 10:
-        raise ValueError(f"upcard is {upcard}, but must be from 1 to 10: an ace is 1, and a picture is 10.")
-    decks = None if decks is None else whole(decks, "decks (None for an infinite shoe)", least=1)
+        raise ValueError(
+            f"upcard is {brief(upcard)}, but must be from 1 to 10: an ace is 1, and a picture is 10."
+        )
+    left, put_back = _read_shoe(upcard, decks, shoe), decks is None and shoe is None
     hits_soft_17, peek = flag(hits_soft_17, "hits_soft_17"), flag(peek, "peek")
 
     endings: dict[int | str, Fraction] = defaultdict(Fraction)
@@ -90,14 +107,42 @@ def dealer_distribution(
             if ending := _ending(hand, hits_soft_17):
                 endings[ending] += chance
                 continue
-            shoe = {card: n * decks - hand.count(card) if decks else n for card, n in _ONE_DECK.items()}
-            share = chance / sum(shoe.values())
-            for card, count in shoe.items():
-                if count:
-                    longer[tuple(sorted((*hand, card)))] += share * count
+            draws = left if put_back else left - Counter(hand[1:])
+            if not draws:
+                raise ValueError(
+                    f"shoe is {brief(shoe)}, and can run out while the dealer holds {list(hand)} and must "
+                    "draw. Give it more cards."
+                )
+            share = chance / draws.total()
+            for card, count in draws.items():
+                longer[(upcard, *sorted((*hand[1:], card)))] += share * count
         hands = longer
     excluded = endings.pop("blackjack", 0) if peek else 0
+    if excluded == 1:
+        raise ValueError("peek is True, but with this upcard and shoe the dealer is sure to have blackjack.")
     return Distribution({ending: chance / (1 - excluded) for ending, chance in endings.items()})
+
+
+def _read_shoe(upcard: int, decks: Number | None, shoe: Cards | None) -> Counter[int]:
+    if shoe is None:
+        if decks is None:
+            return Counter(_ONE_DECK)
+        decks = whole(decks, "decks (None for an infinite shoe)", least=1)
+        return Counter({card: count * decks - (card == upcard) for card, count in _ONE_DECK.items()})
+    if decks is not None:
+        raise ValueError(
+            f"decks is {brief(decks)}, but shoe already says which cards are left. Give only one."
+        )
+    # A bare number could mean decks as easily as the cards 1..N.
+    counts = read_cards(shoe, "shoe") if isinstance(shoe, Iterable) else None
+    if isinstance(counts, int):
+        counts = Counter(range(1, min(counts, 11) + 1))
+    if counts is None or counts.keys() - _ONE_DECK.keys():
+        raise ValueError(
+            f"shoe is {brief(shoe)}, but must be a Counter or a list of values from 1 to 10: "
+            "an ace is 1, and a picture is 10."
+        )
+    return Counter({card: counts[card] for card in _ONE_DECK})
 
 
 def _ending(hand: tuple[int, ...], hits_soft_17: bool) -> int | str | None:

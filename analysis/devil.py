@@ -16,12 +16,15 @@ import numpy as np
 
 from ._core.distribution import Distribution
 from ._core.exact import Exact, Number, brief, exact, exact_or_truth, whole
+from ._core.floats import beyond_floats
 from ._core.limits import MAX_WORK, check_work
 from ._core.progress import progress
 
 __all__ = ["approximate_certainty_equivalent", "approximate_stake", "kelly_fraction", "wealth_distribution"]
 
 Strategy: TypeAlias = Callable[[int], Number] | Mapping[int, Number]
+# Beyond this, to every digit of a float, the stake falls as 1/aversion and only the worst outcome counts.
+_UTMOST_AVERSION = 10**100
 
 
 def kelly_fraction(doubles: Number, jokers: Number = 1) -> Fraction:
@@ -73,7 +76,8 @@ def approximate_stake(
     0.4033
     """
     doubles, jokers = whole(doubles, "doubles"), whole(jokers, "jokers")
-    gamma = float(_not_negative(risk_aversion, "risk_aversion"))
+    aversion = _not_negative(risk_aversion, "risk_aversion")
+    gamma = float(min(aversion, _UTMOST_AVERSION))
     if doubles <= jokers or not jokers or not gamma:
         return float(doubles > jokers)
     check_work(f"A game with {brief(doubles)} doubles", 500 * doubles, max_work)
@@ -84,7 +88,8 @@ def approximate_stake(
         log_ratio = (log(left / jokers) + log_marginal_utility) / gamma
         log_kept = -log_ratio - log1p(expm1(-log_ratio) / 2)
         log_marginal_utility = log(2 * jokers / (left + jokers)) - gamma * log_kept
-    return tanh(log_ratio / 2)
+    stake = tanh(log_ratio / 2)
+    return stake if aversion <= _UTMOST_AVERSION else float(Fraction(stake) * _UTMOST_AVERSION / aversion)
 
 
 def approximate_certainty_equivalent(wealth: Distribution, risk_aversion: Number) -> float:
@@ -93,7 +98,7 @@ def approximate_certainty_equivalent(wealth: Distribution, risk_aversion: Number
     >>> round(approximate_certainty_equivalent(Distribution({1: 1, 100: 1}), risk_aversion=1), 6)
     10.0
     """
-    power = float(1 - _not_negative(risk_aversion, "risk_aversion"))
+    power = float(1 - min(_not_negative(risk_aversion, "risk_aversion"), _UTMOST_AVERSION))
     if not isinstance(wealth, Distribution):
         raise TypeError(
             f"wealth is {brief(wealth)}, but must be a Distribution, as wealth_distribution returns."
@@ -104,8 +109,13 @@ def approximate_certainty_equivalent(wealth: Distribution, risk_aversion: Number
         return 0.0
     log_chances, logs = np.array([(_log(p), _log(x)) for x, p in wealth.items() if x]).T
     if abs(power) < 1e-8 and 0 not in wealth:  # dividing by the power would magnify rounding errors
-        return exp(np.exp(log_chances) @ logs)
-    return exp(np.logaddexp.reduce(log_chances + power * logs) / power)
+        logarithm = float(np.exp(log_chances) @ logs)
+    else:
+        logarithm = float(np.logaddexp.reduce(log_chances + power * logs)) / power
+    try:
+        return exp(logarithm)
+    except OverflowError:
+        raise beyond_floats(f"The certainty equivalent, about 1e+{logarithm / log(10):.0f},") from None
 
 
 def _log(value: Exact) -> float:

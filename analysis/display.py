@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import zip_longest
 from numbers import Integral
 from typing import Any
 
@@ -12,7 +13,7 @@ from IPython.display import display
 
 from ._core.exact import Number, exact
 from ._core.progress import in_live_notebook
-from ._core.text import decimal_text, fraction_text, integer_text
+from ._core.text import decimal_text, fraction_text, integer_text, too_long_to_print
 
 __all__ = ["equation", "exactly", "live", "say", "table"]
 
@@ -72,13 +73,15 @@ def table(data: Any, places: int = 6, formats: Mapping[Any, str] | None = None) 
     {'text/markdown': '| p | x |\\n|--:|--:|\\n| 1/3 | 0.50 |'}
     """
     frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, dtype=object)
-    if any(name is not None for name in frame.index.names):
-        frame = frame.reset_index()
-    specs = [(formats or {}).get(column, f".{places}f") for column in frame.columns]
-    rows = list(frame.astype(object).itertuples(index=False, name=None))
+    headers, rows = list(frame.columns), list(frame.astype(object).itertuples(index=False, name=None))
+    if any(name is not None for name in frame.index.names):  # reset_index would try each int as a float
+        headers[:0] = [f"level_{i}" if name is None else name for i, name in enumerate(frame.index.names)]
+        keys = zip(*map(frame.index.get_level_values, range(frame.index.nlevels)))
+        rows = [key + row for key, row in zip_longest(keys, rows, fillvalue=())]
+    specs = [(formats or {}).get(header, f".{places}f") for header in headers]
     is_words = [any(_is_words(row[i]) for row in rows) for i in range(len(specs))]
     lines = [
-        "| " + " | ".join(map(str, frame.columns)) + " |",
+        "| " + " | ".join(map(str, headers)) + " |",
         "|" + "|".join(":--" if words else "--:" for words in is_words) + "|",
         *("| " + " | ".join(map(_cell, row, specs)) + " |" for row in rows),
     ]
@@ -91,6 +94,9 @@ def _is_words(value: Any) -> bool:
 
 def _tex(expression: Any) -> str:
     expression = sympy.sympify(expression)
+    for atom in expression.atoms(sympy.Rational):
+        if too_long_to_print(number := exact(atom, "A number")):
+            expression = expression.xreplace({atom: sympy.Symbol(rf"\text{{[{fraction_text(number)}]}}")})
     if expression.is_Mul and expression.could_extract_minus_sign():
         # sympy writes -(x - 1)/2 where a person would write (1 - x)/2.
         factors = list(sympy.Mul.make_args(-expression))

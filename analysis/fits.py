@@ -8,9 +8,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from statsmodels.regression.linear_model import OLS
 
-from ._core.exact import Number, exact, whole
+from ._core.exact import Number, brief, exact, whole
+from ._core.floats import beyond_floats, to_float
 
 __all__ = ["coefficients", "fit_polynomial", "predict"]
+
+
+def _floats(values: Iterable[Number], name: str) -> NDArray[np.float64]:
+    return np.array([to_float(exact(value, name), name) for value in values])
 
 
 def fit_polynomial(points: Mapping[Any, Number], degree: Number = 2) -> Any:
@@ -21,11 +26,16 @@ def fit_polynomial(points: Mapping[Any, Number], degree: Number = 2) -> Any:
     """
     degree = whole(degree, "degree")
     if len(points) <= degree + 1:
-        raise ValueError(f"points has {len(points)} entries, but degree {degree} needs {degree + 2} or more.")
-    x, y = np.array(
-        [(exact(x, "An x in points"), exact(y, "A y in points")) for x, y in points.items()], float
-    ).T
-    return OLS(y, pd.DataFrame({power: x**power for power in range(degree, -1, -1)})).fit(method="qr")
+        raise ValueError(
+            f"points has {len(points)} entries, but degree {brief(degree)} needs {brief(degree + 2)} or more."
+        )
+    xs, ys = zip(*points.items())
+    x, y = _floats(xs, "An x in points"), _floats(ys, "A y in points")
+    with np.errstate(over="ignore"):
+        powers = pd.DataFrame({power: x**power for power in range(degree, -1, -1)})
+        if not np.isfinite(np.square([*powers.to_numpy().flat, *y]).sum()):
+            raise beyond_floats("The sum of the squares that the fit takes of points")
+    return OLS(y, powers).fit(method="qr")
 
 
 def predict(fit: Any, x: Iterable[Number]) -> NDArray[np.float64]:
@@ -34,7 +44,11 @@ def predict(fit: Any, x: Iterable[Number]) -> NDArray[np.float64]:
     >>> predict(fit_polynomial({x: 2 * x for x in range(4)}, degree=1), [10]).round(9)
     array([20.])
     """
-    return np.asarray(np.polyval(fit.params.to_numpy(), np.array(list(x), dtype=float)))
+    try:
+        with np.errstate(over="raise"):
+            return np.asarray(np.polyval(fit.params.to_numpy(), np.array(list(x), dtype=float)))
+    except (OverflowError, FloatingPointError):
+        raise beyond_floats("An x, or the fit at it,") from None
 
 
 def coefficients(fit: Any) -> pd.DataFrame:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import TypeAlias
 
-from .exact import Exact, Number, brief, exact, unboxed, whole
+from .exact import Exact, Number, TooLongError, brief, exact, unboxed, whole
 
 Cards: TypeAlias = Number | Iterable[Number]
 MOST_CARDS_LISTED = 1_000_000  # stops an endless generator; a Counter or a number N has no such limit
 
 
-def read_cards(cards: Cards) -> int | Counter[Exact]:
+def read_cards(cards: Cards, name: str = "cards") -> int | Counter[Exact]:
     """N, for the cards 1..N, which may be too many to list. Otherwise, how many cards have each value.
 
     >>> read_cards(10), read_cards([0.5, 2, 2])
@@ -19,10 +19,12 @@ def read_cards(cards: Cards) -> int | Counter[Exact]:
     """
     if isinstance(cards, str | bytes) or not isinstance(cards, Iterable) or getattr(cards, "ndim", 1) != 1:
         try:
-            return whole(cards, "cards")
+            return whole(cards, name)
+        except TooLongError:
+            raise
         except (TypeError, ValueError) as error:
             raise type(error)(
-                f"cards is {brief(cards)}, but must be a whole number N, 0 or more, for the cards 1..N, "
+                f"{name} is {brief(cards)}, but must be a whole number N, 0 or more, for the cards 1..N, "
                 "or a flat collection of values such as [1, 2, 2]."
             ) from None
     if isinstance(cards, range) and cards and cards.start == cards.step == 1:
@@ -30,12 +32,14 @@ def read_cards(cards: Cards) -> int | Counter[Exact]:
     if isinstance(cards, Mapping):
         counts: Counter[Exact] = Counter()
         for value, copies in cards.items():
-            counts[exact(value, "A value in cards")] += whole(copies, f"The count of {brief(value)} in cards")
+            counts[exact(value, f"A value in {name}")] += whole(
+                copies, f"The count of {brief(value)} in {name}"
+            )
         return +counts
     values = list(islice(unboxed(cards), MOST_CARDS_LISTED + 1))
     if len(values) > MOST_CARDS_LISTED:
         raise ValueError(
-            f"cards lists more than {MOST_CARDS_LISTED:_} values and may never end. "
+            f"{name} lists more than {MOST_CARDS_LISTED:_} values and may never end. "
             "Give so large a deck as a Counter, or as a number N for the cards 1..N."
         )
-    return Counter(exact(value, "A value in cards") for value in values)
+    return Counter(exact(value, f"A value in {name}") for value in values)

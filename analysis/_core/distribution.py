@@ -7,7 +7,10 @@ from html import escape
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from .exact import Exact, Number, as_counts, brief, exact, exact_or_truth, is_infinite, unboxed
+from flint import fmpz
+
+from .exact import Exact, Number, as_counts, brief, clamped, exact, exact_or_truth, unboxed
+from .floats import column, to_float
 from .text import decimal_text, fraction_text, to_decimal
 
 if TYPE_CHECKING:
@@ -24,6 +27,23 @@ def _outcome(value: object) -> Outcome:
 
 def _label(outcome: Outcome) -> str:
     return outcome if isinstance(outcome, str) else fraction_text(outcome)
+
+
+def _bars(outcomes: list[Exact], label: str) -> tuple[list[float], float, str]:
+    """The places and width of the bars, and a label that tells of any shift or scale that floats called for."""
+    low, high = outcomes[0], outcomes[-1]
+    span = Fraction(high - low or 1)
+    step = Fraction(1, max(x.denominator for x in outcomes)) if low < high else span
+    gap = min((right - left for left, right in pairwise(outcomes)), default=span)
+    # Far-apart outcomes must not look like ranges, and a bar as thin as the smallest gap could be invisible.
+    width = max(Fraction(4, 5) * min(gap, max(step, span / 40)), span / 300)
+    origin = low if max(low, -low) > 10**12 * span else 0
+    if origin:
+        label = f"{label} {'−' if origin > 0 else '+'} {fraction_text(max(origin, -origin))}"
+    power, unit = to_decimal(span, 1).adjusted(), Fraction(1)
+    if abs(power) > 200:
+        label, unit = f"{label}, in units of 1e{power}", Fraction(10) ** power
+    return [float((x - origin) / unit) for x in outcomes], float(width / unit), label
 
 
 class Distribution(Mapping[Any, Fraction]):
@@ -98,7 +118,10 @@ class Distribution(Mapping[Any, Fraction]):
         >>> Distribution({0: 1, 3: 1}).std()
         1.5
         """
-        return float(to_decimal(self.variance(), 40).sqrt())
+        variance = self.variance()
+        # The root of a/b is that of ab over b. Shifting first keeps every bit that a float can hold.
+        root = int(fmpz(variance.numerator * variance.denominator << 256).isqrt())
+        return to_float(Fraction(root, variance.denominator << 128), "The standard deviation")
 
     def cdf(self, x: Number) -> Fraction:
         """The chance of an outcome of at most `x`.
@@ -106,8 +129,9 @@ class Distribution(Mapping[Any, Fraction]):
         >>> Distribution({0: 3, 2: 1}).cdf(1.5)
         Fraction(3, 4)
         """
-        most = x if is_infinite(x) else exact(x, "x")
-        return Fraction(sum(count for outcome, count in self._numeric("cdf") if outcome <= most), self._total)
+        counts = self._numeric("cdf")
+        most = clamped(x, "x", int(max(-counts[0][0], counts[-1][0])) + 1)
+        return Fraction(sum(count for outcome, count in counts if outcome <= most), self._total)
 
     def quantile(self, p: Number) -> Exact:
         """The least outcome x with cdf(x) >= p.
@@ -131,8 +155,9 @@ class Distribution(Mapping[Any, Fraction]):
         import pandas as pd
 
         chances = list(self.values())
-        columns = {"probability": chances, "decimal": [float(p) for p in chances]}
-        return pd.DataFrame(columns, index=pd.Index(list(self), name="outcome"))
+        frame = pd.DataFrame({"probability": column(chances), "decimal": [float(p) for p in chances]})
+        outcomes = column(list(self))
+        return frame.set_axis(pd.Index(outcomes, dtype=outcomes.dtype, name="outcome"))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a bar for each outcome, on `ax` or on a new pyplot figure, and return the axes.
@@ -145,16 +170,15 @@ class Distribution(Mapping[Any, Fraction]):
         if ax is None:
             import matplotlib.pyplot as plt
 
-            ax = plt.subplots()[1]
-        heights = [float(p) for p in self.values()]
+            ax = plt.subplots(layout="constrained")[1]
+        heights, xlabel = [float(p) for p in self.values()], ax.get_xlabel() or "outcome"
         if any(isinstance(x, str) for x in self):
-            ax.bar([_label(x) for x in self], heights)
+            # Two dollar signs would start a formula.
+            ax.bar([_label(x).replace("$", r"\$") for x in self], heights)
         else:
-            places = [float(x) for x in self]
-            gap = min((right - left for left, right in pairwise(places)), default=1)
-            # A bar as thin as the smallest gap could be invisible.
-            ax.bar(places, heights, width=max(0.8 * gap, (places[-1] - places[0]) / 300))
-        ax.set(xlabel=ax.get_xlabel() or "outcome", ylabel=ax.get_ylabel() or "probability")
+            places, width, xlabel = _bars(list(self), xlabel)
+            ax.bar(places, heights, width=width)
+        ax.set(xlabel=xlabel, ylabel=ax.get_ylabel() or "probability")
         return ax
 
     def _rows(self) -> list[tuple[str, str, str]]:

@@ -3,29 +3,55 @@
 import numbers
 import reprlib
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from math import isinf, lcm
+from math import lcm
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from flint import fmpq
 
-from .text import fraction_text, to_decimal
+from .text import fraction_text, integer_text, to_decimal
 
 Exact: TypeAlias = int | Fraction
 Number: TypeAlias = Any  # whatever `exact` accepts: Python, numpy and sympy numbers have no common type
+LARGEST_EXPONENT = 1_000_000
+
+
+class TooLongError(ValueError):
+    """A number of the right kind, but with too many digits to write out."""
+
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        return integer_text(x)
+
+    def repr_Fraction(self, x: Fraction, level: int) -> str:
+        return f"Fraction({integer_text(int(x.numerator))}, {integer_text(int(x.denominator))})"
 
 
 def brief(value: object) -> str:
     """A value as an error message quotes it: its repr, cut short if it is long."""
-    short = reprlib.Repr()
+    short = _Brief()
     short.maxother = short.maxstring = 60
     short.maxtuple = short.maxlist = short.maxfrozenset = 12
-    try:
-        return " ".join(short.repr(value).split())
-    except ValueError:  # Python refuses to print integers of thousands of digits
-        return "a value too long to print"
+    return " ".join(short.repr(value).split())
+
+
+def _real(value: Number, name: str) -> Fraction | Decimal:
+    """`value` with its exponent not yet multiplied out. It may be infinite."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
+    if isinstance(value, bool) or not isinstance(value, numbers.Number):
+        raise TypeError(f"{name} is {brief(value)}, but must be a number such as 3, 0.25 or Fraction(1, 6).")
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    with suppress(ArithmeticError, ValueError):
+        number = Decimal(str(value).replace("oo", "inf"))  # as sympy spells it
+        if not number.is_nan():
+            return number or Fraction(0)
+    raise ValueError(f"{name} is {brief(value)}, but must be a finite real number.")
 
 
 def exact(value: Number, name: str) -> Exact:
@@ -38,18 +64,27 @@ def exact(value: Number, name: str) -> Exact:
         return value
     if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
         return value.numerator if value.denominator == 1 else value
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
-    if isinstance(value, bool) or not isinstance(value, numbers.Number):
-        raise TypeError(f"{name} is {brief(value)}, but must be a number such as 3, 0.25 or Fraction(1, 6).")
-    if isinstance(value, numbers.Rational):
-        result = Fraction(int(value.numerator), int(value.denominator))
-    else:
-        try:
-            result = Fraction(Decimal(str(value)))
-        except (ArithmeticError, ValueError):
-            raise ValueError(f"{name} is {brief(value)}, but must be a finite real number.") from None
-    return result.numerator if result.denominator == 1 else result
+    number = _real(value, name)
+    if isinstance(number, Decimal):
+        if not number.is_finite():
+            raise ValueError(f"{name} is {brief(value)}, but must be a finite real number.")
+        if abs(number.adjusted()) > LARGEST_EXPONENT:
+            raise TooLongError(
+                f"{name} is {brief(value)}, which has too many digits to hold exactly. "
+                f"Its exponent must be from -{LARGEST_EXPONENT:_} to {LARGEST_EXPONENT:_}."
+            )
+        number = Fraction(number)
+    return number.numerator if number.denominator == 1 else number
+
+
+def clamped(value: Number, name: str, reach: int) -> Exact:
+    """Like `exact`, for a bound: anything beyond `reach` on either side, infinity too, is moved back to it.
+
+    >>> clamped(Decimal("1e999999999"), "stop_at", 56), clamped(-np.inf, "stop_at", 56), clamped(2.0, "x", 56)
+    (56, -56, 2)
+    """
+    number = _real(value, name)
+    return reach if number > reach else -reach if number < -reach else exact(value, name)
 
 
 def whole(value: Number, name: str, least: int = 0) -> int:
@@ -63,6 +98,8 @@ def whole(value: Number, name: str, least: int = 0) -> int:
     complaint = f"{name} is {brief(value)}, but must be a whole number, {least} or more."
     try:
         result = exact(value, name)
+    except TooLongError:
+        raise
     except (TypeError, ValueError) as error:
         raise type(error)(complaint) from None
     if not isinstance(result, int) or result < least:
@@ -77,11 +114,6 @@ def exact_or_truth(value: Number, name: str) -> Exact:
     1
     """
     return int(value) if isinstance(value, bool | np.bool_) else exact(value, name)
-
-
-def is_infinite(value: object) -> bool:
-    """Whether `value` is a float infinity, which is a fair way to say "no bound"."""
-    return isinstance(value, float) and isinf(value)
 
 
 def unboxed(values: Any) -> Any:

@@ -1,11 +1,11 @@
 """Refusing work that would not finish."""
 
-from decimal import Decimal
 from time import monotonic
 
 import psutil
 
-from .exact import Number, is_infinite, whole
+from .exact import Number, clamped, whole
+from .text import to_decimal
 
 MAX_WORK = 10**10  # a step is a few nanoseconds, so this allows calls of up to about a minute
 
@@ -24,7 +24,7 @@ class TooLargeError(ValueError):
 
 def read_limit(value: Number, name: str) -> int:
     """A limit as a whole number. Infinity is one that nothing will reach."""
-    return 10**100 if is_infinite(value) and value > 0 else whole(value, name, least=1)
+    return 10**100 if clamped(value, name, 10**100) == 10**100 else whole(value, name, least=1)
 
 
 def check_work(task: str, work: int, max_work: Number, instead: str = "") -> None:
@@ -32,7 +32,7 @@ def check_work(task: str, work: int, max_work: Number, instead: str = "") -> Non
     limit = read_limit(max_work, "max_work")
     if work > limit:
         raise TooLargeError(
-            f"{task} needs about {Decimal(work):.1e} steps or more, which is over the limit "
+            f"{task} needs about {to_decimal(work, 2):.1e} steps or more, which is over the limit "
             f"max_work={limit:_}. Pass a larger max_work to go ahead{instead and ', or ' + instead}."
         )
 

@@ -2,10 +2,12 @@
 
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
-from flint import fmpz
+from flint import fmpq, fmpz
 
 LONGEST_INTEGER = 40
+_UNPRINTABLE = 10**4300
 
 
 def integer_text(value: int) -> str:
@@ -14,7 +16,7 @@ def integer_text(value: int) -> str:
     >>> integer_text(2**200)
     '1606938044…2835301376 (61 digits)'
     """
-    text = str(fmpz(value))  # Python's own str() refuses more than 4,300 digits
+    text = str(fmpz(value))
     digits = len(text.lstrip("-"))
     return text if digits <= LONGEST_INTEGER else f"{text[:10]}…{text[-10:]} ({digits} digits)"
 
@@ -28,8 +30,14 @@ def fraction_text(value: int | Fraction) -> str:
 
 
 def to_decimal(value: int | Fraction, digits: int) -> Decimal:
-    """`value` to that many significant digits, even far outside the range of floats."""
-    return Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX).divide(value.numerator, value.denominator)
+    """`value` to that many significant digits, even far outside the range of floats.
+
+    >>> to_decimal(Fraction(2 * 10**999_999, 3), 3)
+    Decimal('6.67E+999998')
+    """
+    context = Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    # Through FLINT's text, since Decimal takes a minute to read an int of a million digits.
+    return context.divide(Decimal(str(fmpz(value.numerator))), Decimal(str(fmpz(value.denominator))))
 
 
 def decimal_text(value: int | Fraction, places: int = 6) -> str:
@@ -41,4 +49,35 @@ def decimal_text(value: int | Fraction, places: int = 6) -> str:
     rounded = round(value * 10**places)
     if (value and not rounded and places) or abs(value) >= 10**LONGEST_INTEGER:
         return f"{to_decimal(value, 3):.2e}"
-    return f"{Decimal(f'{rounded}e-{places}'):f}"
+    return f"{Decimal(f'{fmpz(rounded)}e-{places}'):f}"
+
+
+def too_long_to_print(value: int | Fraction) -> bool:
+    """Whether Python's own `str` refuses the value, for its more than 4,300 digits."""
+    return max(abs(value.numerator), value.denominator) >= _UNPRINTABLE
+
+
+class _LongInt(int):
+    def __repr__(self) -> str:
+        return str(fmpz(int(self)))
+
+
+class _LongFraction(Fraction):
+    def __str__(self) -> str:
+        return str(fmpq(self.numerator, self.denominator))
+
+    def __repr__(self) -> str:
+        return f"Fraction({fmpz(self.numerator)}, {fmpz(self.denominator)})"
+
+
+def printable(value: Any) -> Any:
+    """An equal value that `str` writes out in full, however many digits it has, so that a table can be saved.
+
+    >>> len(str(printable(Fraction(1, 10**5000))))
+    5003
+    """
+    if type(value) in (tuple, list, frozenset):
+        return type(value)(map(printable, value))
+    if type(value) in (int, Fraction) and too_long_to_print(value):
+        return _LongInt(value) if type(value) is int else _LongFraction(value)
+    return value

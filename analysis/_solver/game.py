@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .._core.distribution import Distribution
 from .._core.exact import Number, brief, flag, from_flint, whole
+from .._core.floats import approximately, column
 from .._core.limits import MAX_WORK, MemoryLimit, check_work, read_limit
 from .._core.text import fraction_text
 from . import payoffs
@@ -154,10 +155,15 @@ class Game:
         """
         import pandas as pd
 
-        rows = [
-            (state, self.best(state), value := self.value_at(state), float(value)) for state in self.states
-        ]
-        return pd.DataFrame(rows, columns=["state", "best", "value", "decimal"])
+        states = self.states
+        values = [self.value_at(state) for state in states]
+        columns = {
+            "state": states,
+            "best": [self.best(state) for state in states],
+            "value": values,
+            "decimal": [approximately(value) for value in values],
+        }
+        return pd.DataFrame({name: column(entries) for name, entries in columns.items()})
 
     def follow(self, policy: Callable[[State], Any] | Mapping[State, Any]) -> "Game":
         """The same game played by `policy`, a function or a mapping from a state to a move.

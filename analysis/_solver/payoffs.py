@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._core.distribution import Distribution
 from .._core.exact import brief, from_flint
+from .._core.floats import beyond_floats, to_float
 from .._core.progress import progress
 from .graphs import parts
 from .linear import Rows, fixed_point
@@ -89,7 +90,7 @@ def sample(policy: dict[int, Move], games: int, seed: int) -> NDArray[np.float64
         total = sum(move.weights)
         edges += (state + upto / total for upto in accumulate(move.weights[:-1], initial=0))
         targets += move.targets
-        rewards += map(float, move.rewards)
+        rewards += (to_float(from_flint(fmpq(reward)), "A payoff") for reward in move.rewards)
     edge_array, target_array, reward_array = np.array(edges), np.array(targets), np.array(rewards)
     rng = np.random.default_rng(seed)
     payoffs = np.zeros(games)
@@ -99,7 +100,10 @@ def sample(policy: dict[int, Move], games: int, seed: int) -> NDArray[np.float64
         while len(playing):
             points = np.minimum(at + rng.random(len(at)), np.nextafter(at + 1.0, 0))
             outcome = np.searchsorted(edge_array, points, side="right") - 1
-            payoffs[playing] += reward_array[outcome]
+            with np.errstate(over="ignore"):
+                payoffs[playing] += reward_array[outcome]
             at = target_array[outcome]
             playing, at = playing[at != END], at[at != END]
+    if not np.isfinite(payoffs).all():
+        raise beyond_floats("A running total of the rewards")
     return payoffs

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import ceil, gcd, lcm
 
 from .._core.cards import Cards, read_cards
-from .._core.exact import Number, exact, is_infinite, whole
+from .._core.exact import Number, clamped, whole
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,7 @@ class Deck:
         """The least score, in units, at which the player stops. Optimal only without penalty cards."""
         if stop_at is None:
             return ceil(Fraction(self.total, self.jokers + 1))
-        if is_infinite(stop_at):
-            return self.score_bound + 1 if stop_at > 0 else 0
-        return ceil(exact(stop_at, "stop_at") / self.unit)
+        return ceil(clamped(stop_at, "stop_at", ceil((self.score_bound + 1) * self.unit)) / self.unit)
 
 
 def read_deck(cards: Cards, jokers: Number) -> Deck:

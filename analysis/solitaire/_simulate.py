@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .._core.cards import Cards
 from .._core.exact import Number, brief, whole
+from .._core.floats import to_float
 from .._core.limits import MAX_WORK, check_work
 from .._core.progress import progress
 from . import _penalties
@@ -66,6 +67,7 @@ def simulate(
         if whole_scores:
             batch[:] = units * int(deck.unit)
         else:  # Python's integers divide with one rounding, so 3 tenths come out as 0.3
+            to_float(int(abs(units).max()) * deck.unit, "A score")
             batch[:] = units.astype(object) * deck.unit.numerator / deck.unit.denominator
     return scores
 

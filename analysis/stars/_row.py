@@ -57,7 +57,7 @@ def scores(order: Iterable[Number], *, max_work: Number = MAX_WORK) -> list[int]
     for item in progress(order, "Scoring"):
         box = whole(item, "A box in order", least=1)
         if box in run:
-            raise ValueError(f"order uses box {box} twice, but a box can hold only one star.")
+            raise ValueError(f"order uses box {brief(box)} twice, but a box can hold only one star.")
         left, right = run.get(box - 1, 0), run.get(box + 1, 0)
         run[box] = run[box - left] = run[box + right] = left + 1 + right
         points.append(run[box])

@@ -36,6 +36,15 @@ def test_a_table_is_whole_and_keeps_its_types(said):
     assert said[0].splitlines()[2:] == [f"| {n} | 0.00 | a\\|b |" for n in range(500)]
 
 
+def test_a_named_index_is_shown_at_any_size(said):
+    display.table(pd.DataFrame({"x": [0.5]}, index=pd.Index([10**400], dtype=object, name="n")), places=1)
+    display.table(pd.DataFrame(index=pd.MultiIndex.from_tuples([(1, 2)], names=["a", None])))
+    assert said == [
+        "| n | x |\n|--:|--:|\n| 1000000000…0000000000 (401 digits) | 0.5 |",
+        "| a | level_1 |\n|--:|--:|\n| 1 | 2 |",
+    ]
+
+
 @pytest.mark.parametrize(
     ("expression", "tex"),
     [(-y / (x - 2), r"\frac{y}{2 - x}"), (y - x - 1, "y - x - 1"), (-x * y, "- x y"), (-x - y, "- x - y")],

@@ -1,12 +1,17 @@
 """Notebook 10 compares the real dealer with every row of the published tables."""
 
+from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
+from itertools import permutations
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis import End, TooLargeError, blackjack, solve
+from analysis import Distribution, End, TooLargeError, blackjack, solve
 
 
 @given(
@@ -52,6 +57,57 @@ def test_the_real_dealer_against_one_who_demotes_aces(upcard, decks, h17, peek):
     assert blackjack.dealer_distribution(upcard, decks, h17, peek) == law
 
 
+def by_dealing(upcard, order, h17):
+    """How the dealer ends with the shoe in this order, or None if it runs out."""
+    for drawn in range(len(order) + 1):
+        hand = [upcard, *order[:drawn]]
+        totals = [sum(hand) + 10 * aces for aces in range(hand.count(1) + 1) if sum(hand) + 10 * aces <= 21]
+        if not totals:
+            return "bust"
+        if totals[-1] > 17 or (totals[-1] == 17 and not (h17 and len(totals) > 1)):
+            return "blackjack" if sorted(hand) == [1, 10] else totals[-1]
+    return None
+
+
+@given(
+    st.integers(1, 10),
+    st.lists(st.integers(1, 10), max_size=6),
+    st.booleans(),
+    st.booleans(),
+    st.sampled_from(
+        [list, iter, Counter, np.float32, pd.Series, lambda cards: dict(Counter(map(Decimal, cards)))]
+    ),
+)
+@settings(max_examples=300)
+def test_a_shoe_against_dealing_it_in_every_order(upcard, cards, h17, peek, spelling):
+    ends = Counter(by_dealing(upcard, order, h17) for order in permutations(cards))
+    if peek:
+        del ends["blackjack"]
+    if None in ends or not ends:
+        with pytest.raises(ValueError, match="run out" if ends else "sure to have blackjack"):
+            blackjack.dealer_distribution(upcard, None, h17, peek, shoe=spelling(cards))
+    else:
+        assert blackjack.dealer_distribution(upcard, None, h17, peek, shoe=spelling(cards)) == Distribution(
+            ends
+        )
+
+
+def test_a_full_shoe_is_the_same_as_its_decks_and_is_left_alone():
+    shoe = Counter([*range(1, 10), 10, 10, 10, 10] * 8) - Counter([6])
+    assert blackjack.dealer_distribution(6, shoe=shoe) == blackjack.dealer_distribution(6, decks=2)
+    assert shoe.total() == 103
+    assert blackjack.dealer_distribution(6, shoe=range(1, 11)) == blackjack.dealer_distribution(
+        6, shoe=range(10, 0, -1)
+    )
+
+
+def test_the_simplified_game_puts_its_cards_back_and_says_so():
+    assert blackjack.final_distribution(0, cards=Counter({5: 1})) == {20: 1}
+    assert all(
+        "with replacement" in f.__doc__ for f in (blackjack.final_distribution, blackjack.bust_probability)
+    )
+
+
 def test_a_low_total_draws_no_card_above_ten():
     assert round(blackjack.bust_probability(0), 6) == Fraction("0.267222")
 
@@ -62,6 +118,13 @@ def test_a_low_total_draws_no_card_above_ten():
         (lambda: blackjack.dealer_distribution(11), "an ace is 1"),
         (lambda: blackjack.dealer_distribution(5, decks=0), "decks"),
         (lambda: blackjack.dealer_distribution(5, peek="no"), "peek is 'no'"),
+        (lambda: blackjack.dealer_distribution(5, 1, shoe=[10] * 9), "Give only one"),
+        (lambda: blackjack.dealer_distribution(5, shoe=6), "shoe is 6, but must be a Counter"),
+        (lambda: blackjack.dealer_distribution(5, shoe=[11, 10]), "an ace is 1"),
+        (lambda: blackjack.dealer_distribution(5, shoe=range(1, 10**30)), "an ace is 1"),
+        (lambda: blackjack.dealer_distribution(5, shoe={10: -1}), "count of 10 in shoe"),
+        (lambda: blackjack.dealer_distribution(5, shoe={"K": 4}), "value in shoe is 'K'"),
+        (lambda: blackjack.dealer_distribution(1, peek=True, shoe=[10]), "sure to have blackjack"),
         (lambda: blackjack.bust_probability(-1), "total is -1"),
         (lambda: blackjack.bust_probability(0, cards=[0]), "cards is"),
         (lambda: blackjack.bust_probability(0, cards=[1, -2]), "cards is -2"),
