@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+OLDEST := .venv-oldest
 
 # Set here, since some systems keep the computer's name in the environment under NAME.
 NAME := my-game
 
-.PHONY: reproduce new test lab bench site
+.PHONY: reproduce new test test-oldest lab bench site
 
 reproduce: $(READY)
 	$(BIN)/python -m analysis reproduce $(if $(ONLY),--only "$(ONLY)")
@@ -23,6 +24,12 @@ else
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadscope
 endif
 
+# The notebooks run in a copy, since other versions draw and round a little differently.
+test-oldest: $(OLDEST)/.ready
+	$(OLDEST)/bin/pytest -q -n auto --maxprocesses 4 analysis tests --ignore tests/browser --ignore tests/collection
+	rm -rf $(OLDEST)/copy
+	$(OLDEST)/bin/python -m analysis reproduce $(OLDEST)/copy --timeout 600
+
 # JupyterLab hides the figures of a notebook that it does not trust. Trust only those that git tracks.
 lab: $(READY)
 	git ls-files -z 'notebooks/*.ipynb' | xargs -0 $(BIN)/jupyter trust >/dev/null || true
@@ -38,4 +45,14 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.13")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test,site,bench]'
+	touch $@
+
+# The package goes in second and is free to replace the old versions, as it would be for a reader. It must not.
+$(OLDEST)/.ready: pyproject.toml constraints.txt constraints-oldest.txt
+	$(PYTHON) -m venv --clear $(OLDEST)
+	awk -F== 'NR == FNR { old[$$1]; next } !($$1 in old)' constraints-oldest.txt constraints.txt > $(OLDEST)/rest.txt
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/rest.txt --requirement constraints-oldest.txt
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/rest.txt --editable '.[test]'
+	$(OLDEST)/bin/pip freeze > $(OLDEST)/installed.txt
+	@if grep == constraints-oldest.txt | grep -vxFf $(OLDEST)/installed.txt; then echo "These were replaced."; exit 1; fi
 	touch $@

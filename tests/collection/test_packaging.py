@@ -39,6 +39,15 @@ def test_the_pins_of_both_routes_agree_and_cover_every_dependency():
         assert conda[canonicalize_name(requirement.name)] in requirement.specifier
 
 
+def test_the_oldest_versions_are_the_lower_bounds():
+    pins = re.findall(r"(?m)^([\w.-]+)==(\S+)$", (ROOT / "constraints-oldest.txt").read_text())
+    oldest = {canonicalize_name(name): version for name, version in pins}
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    bounds = {r.name: r.specifier for r in map(Requirement, settings["project"]["dependencies"])}
+    assert "ipykernel" in bounds.keys() & oldest.keys()
+    assert all(bounds[name] == f">={oldest[name]}" for name in bounds.keys() & oldest.keys())
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """The files of a wheel that was built from the source distribution."""

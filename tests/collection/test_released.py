@@ -4,13 +4,18 @@ import importlib
 import inspect
 import pkgutil
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from analysis import Distribution, TooLargeError
+from analysis._runner.notebook import parse
+from tests.collection.house import read, source
 from tests.projects import ROOT, reproduce
 
+RELEASE = "5bbbbf59413a29b9391304e360fb7db8ccfe063a"
 LINES = Path(__file__).with_name("released_interface.txt").read_text().splitlines()[1:]
 
 
@@ -64,3 +69,28 @@ def test_the_released_commands_remain(tmp_path):
     assert all(argument in usage for argument in ("[DIR]", "--only NAME", "--jobs N"))
     targets = re.findall(r"(?m)^(\w+):", (ROOT / "Makefile").read_text())
     assert targets[0] == "reproduce" and {"test", "lab", "site", "bench"} <= set(targets)
+
+
+def git(*arguments):
+    return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True).stdout
+
+
+def test_the_released_notebooks_run_unchanged_and_keep_their_figures(tmp_path):
+    listing = shutil.which("git") and git("ls-tree", "-r", "--name-only", RELEASE, "notebooks", "figures")
+    if not listing:
+        pytest.skip("This copy has no git history.")
+    files = {name: git("show", f"{RELEASE}:{name}") for name in listing.decode().split()}
+    for name, data in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(data)
+    released = {path.stem: parse(path.read_bytes()) for path in tmp_path.glob("notebooks/*")}
+    assert len(released) == 13
+    # nbval runs those whose code is still today's.
+    changed = [name for name, old in released.items() if source(old, "code") != source(read(name), "code")]
+
+    result = reproduce(tmp_path, *(f"--only={name}" for name in changed))
+    assert result.returncode == 0, result.stdout
+    assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("*/*")} == files.keys()
+    for name in changed:
+        rerun = parse((tmp_path / f"notebooks/{name}.ipynb").read_bytes())
+        assert [cell.source for cell in rerun.cells] == [cell.source for cell in released[name].cells]
