@@ -177,6 +177,8 @@ class Distribution(Mapping[Any, Fraction]):
             ax.bar([_label(x).replace("$", r"\$") for x in self], heights)
         else:
             places, width, xlabel = _bars(list(self), xlabel)
+            if len(places) == 1:  # or its bar would fill the picture
+                ax.update_datalim([(places[0] - 5, 0), (places[0] + 5, 0)])
             ax.bar(places, heights, width=width)
         ax.set(xlabel=xlabel, ylabel=ax.get_ylabel() or "probability")
         return ax

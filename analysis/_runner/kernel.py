@@ -73,7 +73,10 @@ class Kernel:
                 cell.outputs = _joined(cell.outputs)
 
     async def _start(self, client: NotebookClient) -> None:
-        await client.async_start_new_kernel(cwd=str(self.path.parent), env=SEEDED | os.environ)
+        quiet = {
+            "PYDEVD_DISABLE_FILE_VALIDATION": "1"
+        }  # or an older kernel's debugger complains at each start
+        await client.async_start_new_kernel(cwd=str(self.path.parent), env=quiet | SEEDED | os.environ)
         await client.async_start_new_kernel_client()
 
     async def _watch(self, step: Awaitable[Any], place: str, timeout: float) -> None:

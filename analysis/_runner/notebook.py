@@ -32,8 +32,8 @@ def parse(data: bytes) -> Any:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise NotebookError(f"line {line} is not UTF-8. Save the file in that encoding") from None
-    if not isinstance(content, dict) or "nbformat" not in content:
-        raise NotebookError('it is JSON, but not a notebook: it has no "nbformat"')
+    if not isinstance(content, dict) or not isinstance(content.get("nbformat"), int):
+        raise NotebookError('it is JSON, but not a notebook: it has no whole number for "nbformat"')
     try:
         for number, cell in enumerate(content.get("cells", []), 1):
             _complete(cell, number)
@@ -42,7 +42,7 @@ def parse(data: bytes) -> Any:
             with contextlib.suppress(nbformat.ValidationError):
                 nbformat.validate(notebook)  # for the ids that it gives to cells without one
     except Exception as error:  # nbformat raises many kinds, according to what is malformed
-        raise NotebookError(f"it is not a readable notebook: {error}") from error
+        raise NotebookError(f"it is not a readable notebook: {str(error) or repr(error)}") from error
     return notebook
 
 

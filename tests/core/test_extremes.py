@@ -164,6 +164,8 @@ def test_far_apart_outcomes_are_drawn_as_bars_and_not_as_blocks():
     ax = drawn(Distribution({0: 1, 55: 1}))
     assert [bar.get_center()[0] for bar in ax.patches] == pytest.approx([0, 55])
     assert -5 < ax.get_xlim()[0] < 0 and 55 < ax.get_xlim()[1] < 60
+    alone = drawn(Distribution({5: 1}))
+    assert alone.patches[0].get_width() < np.ptp(alone.get_xlim()) / 10
 
 
 @given(

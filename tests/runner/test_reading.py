@@ -26,6 +26,7 @@ BARE = {"cell_type": "code", "source": ["print('é')"]}
         (saved(BARE).encode("cp1252"), "line 9 is not UTF-8"),
         (b"[]", "not a notebook"),
         (b'{"cells": []}', "not a notebook"),
+        (b'{"nbformat": 4.0}', "no whole number"),
         (b'{"nbformat": 99}', "version 99"),
         (b'{"nbformat": 4, "cells": 5}', "not a readable notebook"),
         (saved(BARE, {"cell_type": "code"}).encode(), 'cell 2 from the top has no "source"'),
