@@ -78,6 +78,7 @@ def dealer_distribution(
     peek: bool = False,
     *,
     shoe: Cards | None = None,
+    max_work: Number = MAX_WORK,
 ) -> Distribution:
     """How the real dealer ends: on 17 to 21, "blackjack" or "bust". An ace is upcard 1.
 
@@ -98,6 +99,8 @@ def dealer_distribution(
         )
     left, put_back = _read_shoe(upcard, decks, shoe), decks is None and shoe is None
     hits_soft_17, peek = flag(hits_soft_17, "hits_soft_17"), flag(peek, "peek")
+    bits = left.total().bit_length()
+    check_work(f"A shoe of {brief(left.total())} cards", 50 * bits**2, max_work, "use an infinite shoe")
 
     endings: dict[int | str, Fraction] = defaultdict(Fraction)
     hands: dict[tuple[int, ...], Fraction] = {(upcard,): Fraction(1)}
@@ -134,7 +137,10 @@ def _read_shoe(upcard: int, decks: Number | None, shoe: Cards | None) -> Counter
             f"decks is {brief(decks)}, but shoe already says which cards are left. Give only one."
         )
     # A bare number could mean decks as easily as the cards 1..N.
-    counts = read_cards(shoe, "shoe") if isinstance(shoe, Iterable) else None
+    listed = (
+        isinstance(shoe, Iterable) and not isinstance(shoe, str | bytes) and getattr(shoe, "ndim", 1) == 1
+    )
+    counts = read_cards(shoe, "shoe") if listed else None
     if isinstance(counts, int):
         counts = Counter(range(1, min(counts, 11) + 1))
     if counts is None or counts.keys() - _ONE_DECK.keys():

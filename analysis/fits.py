@@ -35,7 +35,12 @@ def fit_polynomial(points: Mapping[Any, Number], degree: Number = 2) -> Any:
         powers = pd.DataFrame({power: x**power for power in range(degree, -1, -1)})
         if not np.isfinite(np.square([*powers.to_numpy().flat, *y]).sum()):
             raise beyond_floats("The sum of the squares that the fit takes of points")
-    return OLS(y, powers).fit(method="qr")
+    try:
+        return OLS(y, powers).fit(method="qr")
+    except np.linalg.LinAlgError:
+        raise ValueError(
+            "The x in points are too small or too close for floats. Shift or rescale them."
+        ) from None
 
 
 def predict(fit: Any, x: Iterable[Number]) -> NDArray[np.float64]:

@@ -49,7 +49,9 @@ def make(root, *arguments):
     return subprocess.run(
         [*command, f"BIN='{Path(sys.executable).parent}'", *arguments],
         cwd=root,
-        env=os.environ | {"MAKEFLAGS": ""},
+        env={
+            key: value for key, value in os.environ.items() if key not in ("MAKEFLAGS", "PYTEST_CURRENT_TEST")
+        },
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -44,5 +44,6 @@ def matching(typed: str, names: list[str]) -> str:
 
 def unpack(root: Path) -> None:
     """Copy to root/notebooks each shipped notebook that is not there. None that is there is touched."""
-    copies = {root / "notebooks" / f"{name}.ipynb": path for name, path in notebooks_in(shipped()).items()}
-    write_all({copy: path.read_bytes() for copy, path in copies.items() if not copy.exists()})
+    for name, path in notebooks_in(shipped()).items():
+        if not (copy := root / "notebooks" / f"{name}.ipynb").exists():
+            write_all({copy: path.read_bytes()}, like=path)

@@ -11,8 +11,12 @@ def is_read_only(path: Path) -> bool:
     return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
-def write_all(files: dict[Path, bytes], new_mode: int = 0o666) -> None:
-    """Write every file beside its place, then move them in: a full disk or a crash leaves no half of one."""
+def write_all(files: dict[Path, bytes], like: Path | None = None) -> None:
+    """Write every file beside its place, then move them in: a full disk or a crash leaves no half of one.
+
+    A file that is new is no more public than `like`.
+    """
+    new_mode = like.stat().st_mode & 0o666 if like else 0o666
     changed = {
         path.resolve(): data for path, data in files.items() if not path.exists() or path.read_bytes() != data
     }

@@ -48,7 +48,6 @@ class Kernel:
             self._manager,
             log=_SILENT,
             record_timing=False,
-            store_widget_state=False,
             iopub_timeout=120,
             raise_on_iopub_timeout=True,  # or output that came late would be dropped in silence
             extra_arguments=["--log-level=ERROR"],
@@ -101,7 +100,7 @@ class Kernel:
             trace = re.sub(r"\x1b\[[0-9;]*m", "", error.traceback)
             raise NotebookError(f"{place}: {error.ename}: {error.evalue}\n{trace}")
         if error:
-            raise NotebookError(f"{place}: {error}")
+            raise NotebookError(f"{place}: {type(error).__name__}: {error}")
 
     def _kill(self) -> None:
         if process := getattr(self._manager.provisioner, "process", None):

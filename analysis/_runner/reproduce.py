@@ -34,7 +34,7 @@ def reproduce(root: Path, names: list[str], jobs: int, timeout: float, stopping:
     async def work_together() -> None:
         await asyncio.gather(*(work() for _ in names[:jobs]))
 
-    print(f"Running {len(names)} notebook(s), {jobs} at a time.", flush=True)
+    print(f"Running {len(names)} notebook(s), {min(jobs, len(names))} at a time.", flush=True)
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # pyzmq warns of Windows's default
         runner.run(work_together())
     return sorted(failed)

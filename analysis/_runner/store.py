@@ -30,8 +30,7 @@ class Stored:
         figures, data = self._figures(), serialise(self.notebook)
         if not self.path.exists() or self.path.read_bytes() != self.original:
             raise NotebookError("it was edited while it ran. Run it again to refresh its outputs")
-        # The figures of a private notebook are private too.
-        write_all(figures | {self.path: data}, new_mode=self.path.stat().st_mode & 0o666)
+        write_all(figures | {self.path: data}, like=self.path)
         for path, changed in self.copies.items():
             with contextlib.suppress(OSError):  # an old figure that stays does not undo the run
                 if path not in figures and path.stat().st_mtime_ns == changed and not is_read_only(path):

@@ -28,6 +28,7 @@ from analysis._runner.notebook import (
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+PICTURES = {".gif", ".jpeg", ".jpg", ".png", ".svg"}
 CONTENTS = """
 ```{toctree}
 :hidden:
@@ -62,6 +63,11 @@ def literal(text: str) -> str:
     return re.sub(r"([^\w\s]|_)", lambda sign: f"&#{ord(sign[0])};", text)
 
 
+def figure_path(file: str) -> str:
+    """Where a figure is staged. The figure directive would drop any spaces from its path."""
+    return "figures/" + re.sub(r"\s", "~", file)
+
+
 def captioned_figures(cell: Any, name: str) -> None:
     """Replace each figure of `plots.show`, and the caption after it, by one figure with alt text."""
     outputs = iter(cell.outputs)
@@ -70,7 +76,8 @@ def captioned_figures(cell: Any, name: str) -> None:
         if figure := figure_name(output):
             alt = " ".join(output.data["text/plain"].partition(": ")[2].split())
             caption = next(outputs, {}).get("data", {}).get("text/markdown", "").removeprefix("**Figure.** ")
-            text = f"```{{figure}} /figures/{name}--{figure}.svg\n:alt: {alt}\n\n{caption}\n```"
+            path = figure_path(f"{name}--{figure}.svg")
+            text = f"```{{figure}} /{path}\n:alt: {alt}\n\n{caption}\n```"
             output = nbformat.v4.new_output("display_data", {"text/markdown": text})
         cell.outputs.append(output)
 
@@ -102,6 +109,8 @@ def page(notebook: Any, name: str) -> Any:
 def stage(source: Path) -> None:
     """Lay the pages out as in the repository, so that the links between them need no change."""
     shutil.copytree(ROOT / "figures", source / "figures", copy_function=shutil.copyfile)
+    pictures = (path for path in (ROOT / "notebooks").rglob("*.*") if path.suffix.lower() in PICTURES)
+    write_all({source / path.relative_to(ROOT): path.read_bytes() for path in pictures})
     entries = []
     for name, path in notebooks_in(ROOT / "notebooks").items():
         try:
@@ -109,7 +118,7 @@ def stage(source: Path) -> None:
         except (NotebookError, OSError) as error:
             print(f"{name}.ipynb is left out: {error}", file=sys.stderr)
             continue
-        write_all({source / "figures" / file: svg for file, svg in figures_drawn(notebook, name)})
+        write_all({source / figure_path(file): svg for file, svg in figures_drawn(notebook, name)})
         write_all({source / "downloads" / f"{name}.ipynb": path.read_bytes()})
         write_all({source / "notebooks" / f"{name}.ipynb": serialise(page(notebook, name))})
         entries.append(f"{name.replace('-', ' ')} <notebooks/{name}>")

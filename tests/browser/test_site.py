@@ -78,7 +78,8 @@ def test_a_readers_notebooks_are_picked_up_whatever_their_style(tmp_path):
         pyplot,
         prose=prose,
     )
-    write_notebook(root, "drafts/dés", FIGURE)
+    write_notebook(root, "drafts/dés (1)", FIGURE, prose="![Mine](mine.svg)")
+    shutil.copy(ROOT / "docs/site/icon.svg", root / "notebooks/drafts/mine.svg")
     assert reproduce(root, "--only", "my *best* game", "--only", "dés").returncode == 0
     (root / "notebooks/broken.ipynb").write_text("{")
 
@@ -87,12 +88,14 @@ def test_a_readers_notebooks_are_picked_up_whatever_their_style(tmp_path):
     assert "broken.ipynb is left out: its JSON is broken at line 1" in result.stderr
     pages = {
         name: (root / f"build/site/{name}.html").read_text(encoding="utf-8")
-        for name in ("index", "notebooks/my *best* game", "notebooks/drafts/dés")
+        for name in ("index", "notebooks/my *best* game", "notebooks/drafts/dés (1)")
     }
-    assert ">my *best* game</a>" in pages["index"] and ">drafts/dés</a>" in pages["index"]
+    assert ">my *best* game</a>" in pages["index"] and ">drafts/dés (1)</a>" in pages["index"]
     assert "<h1>my *best* game<" in pages["notebooks/my *best* game"]
     assert pages["notebooks/my *best* game"].count('src="../_images/') == 2
-    assert 'alt="A rising line."' in pages["notebooks/drafts/dés"]
+    pictures = re.findall(r'src="\.\./\.\./(_images/[^"]+)"', pages["notebooks/drafts/dés (1)"])
+    assert [(root / "build/site" / unquote(picture)).exists() for picture in pictures] == [True, True]
+    assert 'alt="A rising line."' in pages["notebooks/drafts/dés (1)"]
 
     with (root / "README.md").open("a") as readme:
         readme.write("\n[A lost link](nowhere.md)\n")

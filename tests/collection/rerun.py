@@ -41,6 +41,7 @@ class Notebook(IPyNbFile):
     def setup(self):
         bound = self.path in [NOTEBOOKS.get(name) for name in BOUND]
         with mock.patch.dict(os.environ, {} if bound else SEEDED | os.environ):
+            os.environ.pop("PYTEST_CURRENT_TEST", None)  # or the kernel drops what a subprocess prints
             super().setup()
         if not bound:
             self.sanitize_patterns.update(NOISE)
@@ -89,6 +90,11 @@ def pytest_collection_modifyitems(config, items):
             if isinstance(item.parent, Notebook)
             or (hasattr(item, "callspec") and item.callspec.params.get("name") == only)
         ]
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if session.config.option.only and exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK  # a notebook need not hold any Python
 
 
 def pytest_terminal_summary(terminalreporter):

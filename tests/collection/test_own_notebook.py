@@ -13,7 +13,7 @@ from tests.projects import ROOT, copy_checks, copy_notebooks, edit, make, needs_
 
 [TEMPLATE] = [cell.source for cell in house.read("11-your-own-variant").cells if "template" in tags(cell)]
 HABITS = [
-    "import os, warnings\nimport matplotlib.pyplot as plt\nimport pandas as pd\nfrom analysis import plots",
+    "import os, time, warnings\nimport matplotlib.pyplot as plt\nimport pandas as pd\nfrom analysis import plots",
     "mine.distribution().plot()",
     'plots.show(mine.distribution().plot(), "scores", alt="Rising bars.", caption="The last roll.")',
     "plt.plot([1, 2])\nplt.show()",
@@ -27,6 +27,8 @@ HABITS = [
     "%%time\nmine.value == 0",
     "print(Out[1].mean())",
     "# NBVAL_IGNORE_OUTPUT\nfrom IPython.display import clear_output\nprint(1)\nclear_output()\nprint(2)",
+    "os.system('echo hello'); time.sleep(1)",
+    "# NBVAL_IGNORE_OUTPUT\nfrom ipywidgets import interact\ninteract(lambda n: print(n), n=(1, 5))",
     "",
 ]
 
@@ -117,6 +119,7 @@ def test_the_checks_treat_odd_notebooks_as_the_runner_does(tmp_path):
     assert (
         "1 passed, 1 skipped in" in python("-m", "pytest", "notebooks", "--only=skips", cwd=tmp_path).stdout
     )
+    passes(python("-m", "pytest", "notebooks", "--only=r", cwd=tmp_path))
     assert "nothing matches 0 notebooks" in python("-m", "pytest", "--only=nothing", cwd=tmp_path).stderr
 
 

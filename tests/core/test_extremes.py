@@ -75,6 +75,7 @@ CALLS = {
     "equation": lambda x: display.equation("x", pays(x).value),
     "fitted x": lambda x: fits.fit_polynomial({x: 0, 1: 1, 2: 4}, 1).params.to_numpy(),
     "fitted y": lambda x: fits.fit_polynomial({0: x, 1: 1, 2: 4}, 1).bse.to_numpy(),
+    "tiny x": lambda x: fits.fit_polynomial({Fraction(k, 10**200): x for k in range(5)}, 2).params.to_numpy(),
     "degree": lambda x: fits.fit_polynomial({0: 0}, x),
 }
 

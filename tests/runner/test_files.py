@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from analysis._runner import collection
 from analysis._runner.files import write_all
 from tests.projects import FIGURE, edit, reproduce, snapshot, write_notebook
 
@@ -38,6 +39,15 @@ def test_a_private_notebook_stays_private_and_so_do_its_figures(tmp_path):
     path.chmod(0o600)
     assert reproduce(tmp_path).returncode == 0
     assert mode(path) == mode(tmp_path / "figures/a--line.svg") == 0o600
+
+
+@posix
+def test_an_unpacked_copy_is_as_private_as_its_source(tmp_path, monkeypatch):
+    source = write_notebook(tmp_path, "secret")
+    source.chmod(0o400)
+    monkeypatch.setattr(collection, "shipped", lambda: source.parent)
+    collection.unpack(tmp_path / "copy")
+    assert mode(tmp_path / "copy/notebooks/secret.ipynb") == 0o600
 
 
 def test_a_read_only_file_is_never_changed(tmp_path):

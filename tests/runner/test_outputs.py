@@ -34,6 +34,13 @@ def test_outputs_keep_their_order(tmp_path):
     assert shown(path) == list(cells.values())
 
 
+def test_a_widget_that_captures_output_runs_and_leaves_no_state(tmp_path):
+    path = write_notebook(tmp_path, "a", "from ipywidgets import Output\nwith Output(): print(1)\nprint(2)")
+    result = reproduce(tmp_path)
+    assert result.returncode == 0, result.stdout
+    assert shown(path) == [["2\n"]] and nbformat.read(path, as_version=4).metadata == {}
+
+
 @given(st.lists(st.tuples(st.sampled_from(["stdout", "stderr", "display"]), st.text("ab\n", min_size=1))))
 def test_joining_loses_nothing_and_moves_nothing(pieces):
     outputs = [
