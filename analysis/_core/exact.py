@@ -83,7 +83,7 @@ def clamped(value: Number, name: str, reach: int) -> Exact:
     >>> clamped(Decimal("1e999999999"), "stop_at", 56), clamped(-np.inf, "stop_at", 56), clamped(2.0, "x", 56)
     (56, -56, 2)
     """
-    number = _real(value, name)
+    number = value if type(value) is int else _real(value, name)
     return reach if number > reach else -reach if number < -reach else exact(value, name)
 
 

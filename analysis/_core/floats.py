@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def beyond_floats(what: str, instead: str = "Measure it in a larger unit") -> ValueError:
+def beyond_floats(what: str) -> ValueError:
     """The error for something that has to be a float, and cannot."""
-    return ValueError(f"{what} is too large for a float, which holds up to about 1.8e+308. {instead}.")
+    return ValueError(f"{what} is too large for a float, which ends near 1.8e+308. Use a larger unit.")
 
 
 def to_float(value: Exact, name: str) -> float:

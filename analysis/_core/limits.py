@@ -8,6 +8,7 @@ from .exact import Number, clamped, whole
 from .text import to_decimal
 
 MAX_WORK = 10**10  # a step is a few nanoseconds, so this allows calls of up to about a minute
+_NO_LIMIT = 10**100
 
 
 class TooLargeError(ValueError):
@@ -24,7 +25,7 @@ class TooLargeError(ValueError):
 
 def read_limit(value: Number, name: str) -> int:
     """A limit as a whole number. Infinity is one that nothing will reach."""
-    return 10**100 if clamped(value, name, 10**100) == 10**100 else whole(value, name, least=1)
+    return _NO_LIMIT if clamped(value, name, _NO_LIMIT) == _NO_LIMIT else whole(value, name, least=1)
 
 
 def check_work(task: str, work: int, max_work: Number, instead: str = "") -> None:

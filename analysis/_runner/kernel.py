@@ -18,6 +18,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
+from nbclient.output_widget import OutputWidget
 
 from .notebook import SKIP_TAG, NotebookError, tags
 
@@ -29,6 +30,11 @@ _SILENT = logging.Logger(__name__, logging.CRITICAL)  # what nbclient logs, it a
 
 class InterruptedRunError(Exception):
     """The reader stopped the run. The message says where it was."""
+
+
+class _OutputWidget(OutputWidget):
+    def sync_state(self) -> None:
+        """Send nothing to the kernel: a send while nbclient awaits a reply can make it miss that reply."""
 
 
 @dataclass
@@ -52,6 +58,7 @@ class Kernel:
             raise_on_iopub_timeout=True,  # or output that came late would be dropped in silence
             extra_arguments=["--log-level=ERROR"],
         )
+        client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _OutputWidget
         try:
             await self._watch(self._start(client), "the start of its kernel", inf)
             for index, cell in enumerate(notebook.cells):

@@ -37,7 +37,8 @@ HABITS = [
 def checkout(tmp_path):
     copy_checks(tmp_path)
     copy_notebooks(tmp_path, house.OWN)
-    shutil.copytree(ROOT / "docs", tmp_path / "docs")
+    for folder in ("analysis", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     return tmp_path
 
 

@@ -41,6 +41,15 @@ def test_a_widget_that_captures_output_runs_and_leaves_no_state(tmp_path):
     assert shown(path) == [["2\n"]] and nbformat.read(path, as_version=4).metadata == {}
 
 
+def test_interact_does_not_hang(tmp_path):
+    """Each of these cells is a chance for the runner to miss the kernel's reply."""
+    write_notebook(
+        tmp_path, "a", "from ipywidgets import interact", *["interact(lambda n: print(n), n=3)"] * 150
+    )
+    result = reproduce(tmp_path, "--timeout", "60")
+    assert result.returncode == 0, result.stdout
+
+
 @given(st.lists(st.tuples(st.sampled_from(["stdout", "stderr", "display"]), st.text("ab\n", min_size=1))))
 def test_joining_loses_nothing_and_moves_nothing(pieces):
     outputs = [
