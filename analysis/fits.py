@@ -31,16 +31,19 @@ def fit_polynomial(points: Mapping[Any, Number], degree: Number = 2) -> Any:
         )
     xs, ys = zip(*points.items())
     x, y = _floats(xs, "An x in points"), _floats(ys, "A y in points")
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         powers = pd.DataFrame({power: x**power for power in range(degree, -1, -1)})
-        if not np.isfinite(np.square([*powers.to_numpy().flat, *y]).sum()):
-            raise beyond_floats("The sum of the squares that the fit takes of points")
-    try:
-        return OLS(y, powers).fit(method="qr")
-    except np.linalg.LinAlgError:
-        raise ValueError(
-            "The x in points are too small or too close for floats. Shift or rescale them."
-        ) from None
+        if not np.isfinite(powers.to_numpy()).all():
+            raise beyond_floats("A power of an x in points")
+        try:
+            fit = OLS(y, powers).fit(method="qr")
+        except np.linalg.LinAlgError:
+            raise ValueError(
+                "The x in points are too small or too close for floats. Shift or rescale them."
+            ) from None
+    if not np.isfinite(fit.params).all():
+        raise beyond_floats("A coefficient of the fit")
+    return fit
 
 
 def predict(fit: Any, x: Iterable[Number]) -> NDArray[np.float64]:
@@ -65,5 +68,8 @@ def coefficients(fit: Any) -> pd.DataFrame:
     1            1.500           0.289    0.121
     0            0.833           0.373    0.268
     """
+    with np.errstate(over="ignore"):
+        if np.isinf(fit.ssr):
+            raise beyond_floats("The sum of the fit's squared errors")
     columns = {"coefficient": fit.params, "standard error": fit.bse, "p-value": fit.pvalues}
     return pd.DataFrame(columns).rename_axis("power")

@@ -74,7 +74,7 @@ CALLS = {
     "exactly": lambda x: display.exactly(x),
     "equation": lambda x: display.equation("x", pays(x).value),
     "fitted x": lambda x: fits.fit_polynomial({x: 0, 1: 1, 2: 4}, 1).params.to_numpy(),
-    "fitted y": lambda x: fits.fit_polynomial({0: x, 1: 1, 2: 4}, 1).bse.to_numpy(),
+    "fitted y": lambda x: fits.coefficients(fits.fit_polynomial({0: x, 1: 1, 2: 4}, 1)).to_numpy(),
     "tiny x": lambda x: fits.fit_polynomial({Fraction(k, 10**200): x for k in range(5)}, 2).params.to_numpy(),
     "degree": lambda x: fits.fit_polynomial({0: 0}, x),
 }
@@ -134,6 +134,7 @@ def test_ordinary_tables_keep_their_types():
 def test_a_finite_answer_survives_extreme_steps():
     assert Distribution({0: 1, 2 * 10**300: 1}).std() == 1e300
     assert Distribution({0: 1, Fraction(2, 10**300): 1}).std() == 1e-300
+    assert fits.fit_polynomial({x: x * 10**200 for x in range(4)}, 1).params[1] == pytest.approx(1e200)
     law = Distribution({4: 1, 10**400: 1})
     assert devil.approximate_certainty_equivalent(law, 1) == pytest.approx(2e200)
     assert devil.approximate_certainty_equivalent(law, 10**400) == pytest.approx(4)
