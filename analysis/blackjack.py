@@ -9,12 +9,11 @@ Fraction(9, 20)
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from fractions import Fraction
 
 from flint import fmpq
 
-from ._core.cards import Cards, read_cards
+from ._core.cards import Cards, is_listed, read_cards
 from ._core.distribution import Distribution
 from ._core.exact import Number, brief, flag, from_flint, whole
 from ._core.limits import MAX_WORK, check_work
@@ -137,10 +136,7 @@ def _read_shoe(upcard: int, decks: Number | None, shoe: Cards | None) -> Counter
             f"decks is {brief(decks)}, but shoe already says which cards are left. Give only one."
         )
     # A bare number could mean decks as easily as the cards 1..N.
-    listed = (
-        isinstance(shoe, Iterable) and not isinstance(shoe, str | bytes) and getattr(shoe, "ndim", 1) == 1
-    )
-    counts = read_cards(shoe, "shoe") if listed else None
+    counts = read_cards(shoe, "shoe") if is_listed(shoe) else None
     if isinstance(counts, int):
         counts = Counter(range(1, min(counts, 11) + 1))
     if counts is None or counts.keys() - _ONE_DECK.keys():

@@ -11,13 +11,20 @@ Cards: TypeAlias = Number | Iterable[Number]
 MOST_CARDS_LISTED = 1_000_000  # stops an endless generator; a Counter or a number N has no such limit
 
 
+def is_listed(cards: Cards) -> bool:
+    """Whether `cards` is a flat collection, as opposed to a number, a string or a matrix."""
+    return (
+        isinstance(cards, Iterable) and not isinstance(cards, str | bytes) and getattr(cards, "ndim", 1) == 1
+    )
+
+
 def read_cards(cards: Cards, name: str = "cards") -> int | Counter[Exact]:
     """N, for the cards 1..N, which may be too many to list. Otherwise, how many cards have each value.
 
     >>> read_cards(10), read_cards([0.5, 2, 2])
     (10, Counter({2: 2, Fraction(1, 2): 1}))
     """
-    if isinstance(cards, str | bytes) or not isinstance(cards, Iterable) or getattr(cards, "ndim", 1) != 1:
+    if not is_listed(cards):
         try:
             return whole(cards, name)
         except TooLongError:

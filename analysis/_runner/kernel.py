@@ -25,6 +25,7 @@ from .notebook import SKIP_TAG, NotebookError, tags
 POLL_SECONDS = 0.1  # on Windows, Ctrl-C is noticed only when a wait ends
 SLOW_SECONDS = 60
 SEEDED = {"PYTHONHASHSEED": "0"}  # so that a set of strings prints in the same order on every run
+_QUIET = {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}  # or an older kernel's debugger complains at each start
 _SILENT = logging.Logger(__name__, logging.CRITICAL)  # what nbclient logs, it also raises
 
 
@@ -59,30 +60,28 @@ class Kernel:
             extra_arguments=["--log-level=ERROR"],
         )
         client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = _OutputWidget
+        cells = {
+            i: c for i, c in enumerate(notebook.cells) if c.cell_type == "code" and SKIP_TAG not in tags(c)
+        }
         try:
             await self._watch(self._start(client), "the start of its kernel", inf)
-            for index, cell in enumerate(notebook.cells):
-                if cell.cell_type == "code" and SKIP_TAG not in tags(cell):
-                    cell.update(outputs=[], execution_count=None)  # an empty cell would keep its old ones
-                    first_line = cell.source.strip().partition("\n")[0]
-                    place = f"cell {index + 1} from the top, which starts `{first_line}`"
-                    step = client.async_execute_cell(cell, index, client.code_cells_executed + 1)
-                    await self._watch(step, place, self.timeout)
+            for index, cell in cells.items():
+                cell.update(outputs=[], execution_count=None)  # an empty cell would keep its old ones
+                first_line = cell.source.strip().partition("\n")[0]
+                place = f"cell {index + 1} from the top, which starts `{first_line}`"
+                step = client.async_execute_cell(cell, index, client.code_cells_executed + 1)
+                await self._watch(step, place, self.timeout)
         finally:
             if client.kc is not None:
                 client.kc.stop_channels()
             if self._manager.has_kernel:
                 await self._manager.shutdown_kernel(now=not await self._manager.is_alive())
         # Only now, since a later cell may update an output by its position.
-        for cell in notebook.cells:
-            if cell.cell_type == "code" and SKIP_TAG not in tags(cell):
-                cell.outputs = _joined(cell.outputs)
+        for cell in cells.values():
+            cell.outputs = _joined(cell.outputs)
 
     async def _start(self, client: NotebookClient) -> None:
-        quiet = {
-            "PYDEVD_DISABLE_FILE_VALIDATION": "1"
-        }  # or an older kernel's debugger complains at each start
-        await client.async_start_new_kernel(cwd=str(self.path.parent), env=quiet | SEEDED | os.environ)
+        await client.async_start_new_kernel(cwd=str(self.path.parent), env=_QUIET | SEEDED | os.environ)
         await client.async_start_new_kernel_client()
 
     async def _watch(self, step: Awaitable[Any], place: str, timeout: float) -> None:

@@ -90,7 +90,7 @@ def sample(policy: dict[int, Move], games: int, seed: int) -> NDArray[np.float64
         total = sum(move.weights)
         edges += (state + upto / total for upto in accumulate(move.weights[:-1], initial=0))
         targets += move.targets
-        rewards += (to_float(from_flint(fmpq(reward)), "A payoff") for reward in move.rewards)
+        rewards += (to_float(r if type(r) is int else from_flint(r), "A payoff") for r in move.rewards)
     edge_array, target_array, reward_array = np.array(edges), np.array(targets), np.array(rewards)
     rng = np.random.default_rng(seed)
     payoffs = np.zeros(games)
