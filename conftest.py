@@ -2,9 +2,10 @@
 
 import matplotlib.font_manager  # noqa: F401  (built here, the font cache cannot announce itself in a notebook)
 import pytest
+import sympy
 from hypothesis import HealthCheck, settings
 
-from analysis import End, solve
+from analysis import End, solve, sweep
 
 pytest_plugins = ["tests.collection.rerun"]
 
@@ -23,7 +24,10 @@ def _own_jupyter_data(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _game_for_doctests(doctest_namespace):
-    """The game that the docstring of `Game` introduces."""
+def _games_for_doctests(doctest_namespace):
+    """The games that the docstrings of `Game` and `Sweep` introduce."""
     rolls = [(1, new, -1) for new in range(1, 7)]
     doctest_namespace["reroll"] = solve(1, lambda face: {"keep": End(face), "roll": rolls})
+    c = sympy.Symbol("c")
+    dear = [(1, new, -c) for new in range(1, 7)]
+    doctest_namespace["priced"] = sweep(1, lambda face: {"keep": End(face), "roll": dear}, c, 0, 3)

@@ -47,6 +47,7 @@ class Budget:
     def __init__(self, work: Number, task: str = "", instead: str = "", **limits: Number) -> None:
         self.limits = {name: _read_limit(limit, name) for name, limit in {"max_work": work, **limits}.items()}
         self.task, self.instead, self.spent = task, instead, 0
+        self.takers = dict.fromkeys(limits, "solve")  # of the limits that outlive the call they were given to
         self.due = monotonic() + _WATCH_SECONDS
         self.baseline = _memory() if "max_megabytes" in limits else 0
 
@@ -55,10 +56,11 @@ class Budget:
         self.task, self.instead = task, instead
         return self
 
-    def renewed(self, work: Number = NO_LIMIT) -> "Budget":
-        """The same limits for another call."""
+    def renewed(self, work: Number | None = None) -> "Budget":
+        """The same limits for another call, which may have its own on `work`."""
         fresh = copy(self)
-        fresh.limits = self.limits | Budget(work).limits
+        if work is not None:
+            fresh.limits, fresh.takers = self.limits | Budget(work).limits, self.takers | {"max_work": ""}
         fresh.spent, fresh.due, fresh.baseline = 0, monotonic() + _WATCH_SECONDS, _memory()
         return fresh
 
@@ -80,7 +82,7 @@ class Budget:
                 raise self.refusal("max_megabytes", f"{self.task} needs more memory, for its {cause}", hint)
 
     def refusal(self, limit: str, problem: str, hint: str = "") -> TooLargeError:
-        where = "" if limit == "max_work" else " to solve"
+        where = f" to {self.takers[limit]}" if self.takers.get(limit) else ""
         return TooLargeError(
             f"{problem}, which is over the limit {limit}={self.limits[limit]:_}. Pass a larger {limit}{where} "
             f"to go ahead{self.instead and ', or ' + self.instead}.{hint and ' ' + hint}"

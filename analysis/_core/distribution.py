@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from flint import fmpz
 
 from .axes import given_or_new
-from .exact import Exact, Number, brief, clamped, exact, exact_or_truth, unboxed
+from .exact import Exact, Number, brief, clamped, exact, exact_or_truth, is_expression, unboxed
 from .floats import column, to_float
 from .text import decimal_text, fraction_text, to_decimal
 from .weights import as_counts
@@ -39,8 +39,8 @@ def read_label(value: object, name: str) -> Exact | str:
 
 def _label(outcome: Outcome) -> str:
     if isinstance(outcome, tuple):
-        return f"({', '.join(map(fraction_text, outcome))})"
-    return outcome if isinstance(outcome, str) else fraction_text(outcome)
+        return f"({', '.join(map(_label, outcome))})"
+    return str(outcome) if isinstance(outcome, str) or is_expression(outcome) else fraction_text(outcome)
 
 
 def _rank(outcome: Outcome) -> tuple[bool, bool, Outcome]:
@@ -266,11 +266,11 @@ class Distribution(Mapping[Any, Any]):
         ax.set(xlabel=xlabel, ylabel=ax.get_ylabel() or "probability")
         return ax
 
+    def _written(self, chance: Any) -> tuple[str, ...]:
+        return (f"{chance:.6g}",) if self._in_floats else (fraction_text(chance), decimal_text(chance))
+
     def _rows(self) -> list[tuple[str, ...]]:
-        rows: list[tuple[str, ...]] = [
-            (_label(x), f"{p:.6g}") if self._in_floats else (_label(x), fraction_text(p), decimal_text(p))
-            for x, p in islice(self.items(), MOST_ROWS_SHOWN)
-        ]
+        rows = [(_label(x), *self._written(self[x])) for x in islice(self, MOST_ROWS_SHOWN)]
         hidden = ("...", f"{len(self) - len(rows)} more", "...")[: len(rows[0])]
         return rows if len(rows) == len(self) else [*rows, hidden]
 
@@ -278,11 +278,10 @@ class Distribution(Mapping[Any, Any]):
         return "Distribution({" + ", ".join(f"{outcome}: {p}" for outcome, p, *_ in self._rows()) + "})"
 
     def _repr_html_(self) -> str:
-        decimal = "" if self._in_floats else "<th>decimal</th>"
+        cells = self._rows()
+        decimal = "<th>decimal</th>" * (len(cells[0]) > 2)
         head = f"<thead><tr><th>outcome</th><th>probability</th>{decimal}</tr></thead>"
-        rows = (
-            "<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in self._rows()
-        )
+        rows = ("<tr>" + "".join(f"<td>{escape(cell)}</td>" for cell in row) + "</tr>" for row in cells)
         return "\n".join(["<table>", head, "<tbody>", *rows, "</tbody>", "</table>"])
 
 

@@ -2,6 +2,7 @@
 
 import numbers
 import reprlib
+import sys
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -112,6 +113,12 @@ def exact_or_truth(value: Number, name: str) -> Exact:
     1
     """
     return int(value) if isinstance(value, bool | np.bool_) else exact(value, name)
+
+
+def is_expression(value: object) -> bool:
+    """Whether `value` is sympy's and more than a plain number, as 1 - p and sqrt(2) are. It does not load sympy."""
+    sympy = sys.modules.get("sympy")
+    return sympy is not None and isinstance(value, sympy.Expr) and not value.is_Number
 
 
 def unboxed(values: Any) -> Any:

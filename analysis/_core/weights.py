@@ -54,7 +54,7 @@ def _over_one_denominator(weights: list[Exact]) -> tuple[list[int], int]:
 
 def _unrounded(weights: list[Exact], rounded: list[bool]) -> list[Exact]:
     """The simple fractions that the floats stand for if those sum to 1, and else the floats as they are."""
-    simple = [_simple(weight) if is_float else weight for weight, is_float in zip(weights, rounded)]
+    simple = [simple_fraction(weight) if is_float else weight for weight, is_float in zip(weights, rounded)]
     # Beside a near certainty, a tiny chance is meant, however round it is.
     if sum(simple) == 1 and max(simple) < 1:
         return simple
@@ -62,7 +62,8 @@ def _unrounded(weights: list[Exact], rounded: list[bool]) -> list[Exact]:
 
 
 @lru_cache(maxsize=4096)
-def _simple(weight: Exact) -> Exact:
+def simple_fraction(weight: Exact) -> Exact:
+    """The one that a float probability is within rounding of, or else the probability itself."""
     given = Fraction(weight)
     if abs(given) < ROUNDING:
         return 0 if given < 0 or may_be_residue(float(given)) else given

@@ -37,6 +37,10 @@ class Equations(Protocol):
 class Arithmetic(Protocol):
     dtype: type
     rounding: float  # the relative error that a computed value may have
+    symbols: list[Any]  # those of sympy that its numbers hold
+
+    def charge_to(self, budget: Budget) -> Budget:
+        """From now on count sums and products against `budget`, if they are dear enough to count. Return it."""
 
     def weights(self, given: list[Number], bounds: Array) -> Any:
         """The weights of some moves, which start at `bounds`, checked and converted."""

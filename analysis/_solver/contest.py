@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 
 from .._core.budget import MAX_WORK, Budget
 from .._core.distribution import Distribution
-from .._core.exact import Number, from_flint
+from .._core.exact import Number
 from .._core.floats import approximately, column
-from .._core.text import fraction_text
 from . import views
 from .arithmetic import Arithmetic, Solution
-from .bellman import items, move_valuer
 from .chain import merge_moves
 from .equilibrium import find_equilibrium
 from .game import Game
@@ -52,11 +50,6 @@ class Contest(Game):
         super().__init__(offered, model, Solution(values, best), arithmetic, budget, shares)
         self._policies, self._minimize = policies, minimize
 
-    def __repr__(self) -> str:
-        about = self._arithmetic.rounding
-        worth = ", ".join(f"{value:.10g}" if about else fraction_text(value) for value in self.value)
-        return f"<Game of {self._model.graph.size} states, worth {'about ' if about else ''}({worth})>"
-
     def of(self, player: Number) -> Game:
         return self._sides[read_player(player, len(self._policies))]
 
@@ -71,19 +64,18 @@ class Contest(Game):
             )
 
     def move_values(self, state: State) -> dict[Any, Any]:
-        model, values = self._model, self._solution.values.T
-        valuers = [move_valuer(model.of(i), items(own), self._arithmetic) for i, own in enumerate(values)]
-        return {model.names[move]: self._public([f(move) for f in valuers]) for move in self._moves(state)}
+        own = [side.move_values(state) for side in self._sides]
+        return {move: tuple(values[move] for values in own) for move in own[0]}
 
     def table(self) -> "pd.DataFrame":
+        self._require_numbers("table()", "ask for to_frame()")
         values = {f"value_{i}": side._values() for i, side in enumerate(self._sides)}
         return views.table(self._policy(), values, self._model.movers)
 
     def to_frame(self) -> "pd.DataFrame":
-        frame = self.of(0).to_frame()
+        frame = super().to_frame()
         frame.insert(1, "player", self._movers.astype(int))
-        values = list(self._values())
-        return frame.assign(value=column(values), decimal=[tuple(map(approximately, v)) for v in values])
+        return frame
 
     def length(self) -> Game:
         return self.of(0).length()
@@ -126,7 +118,10 @@ class Contest(Game):
         return tuple(map(self._arithmetic.public, amounts))
 
     def _exact_payoffs(self, payoffs: Array) -> Iterator[Any]:
-        return zip(*(map(from_flint, self._arithmetic.exactly(own)) for own in payoffs.T))
+        return zip(*map(super()._exact_payoffs, payoffs.T))
+
+    def _decimal(self, value: Any) -> Any:
+        return tuple(map(approximately, value))
 
 
 class Side(Game):

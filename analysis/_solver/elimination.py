@@ -104,7 +104,7 @@ class ByComponents:
         steps: Iterable[tuple[int, int, Any]],
         arithmetic: Arithmetic,
         budget: Budget,
-        tangle: Tangle,
+        tangle: Tangle | None,
     ) -> None:
         rows: list[dict[int, Any]] = [{} for _ in range(size)]
         exits: list[Any] = [0] * size

@@ -28,6 +28,13 @@ def sure_to_end(model: Model) -> Array:
     return moves[graph.reached()] if trap else moves
 
 
+def playable(model: Model) -> Model:
+    """The game with only those moves."""
+    if model.graph.on_loop.any() and len(safe := sure_to_end(model)) < len(model.names):
+        return model.select(safe)
+    return model
+
+
 def refuse_traps(model: Model) -> None:
     """A lone player simply keeps out of a state that has no way to end. A rival might be glad to go there."""
     if (stuck := np.flatnonzero(model.graph.ways_out < 0)).size:

@@ -16,6 +16,7 @@ from .._core.weights import ROUNDING
 from .arithmetic import Arithmetic
 from .bellman import DIGITS, NoBoundError, items, move_valuer, move_values
 from .duel import solve_duel
+from .ending import refuse_traps
 from .float_loops import ACCURACY, NEGLIGIBLE, TIE
 from .float_policies import GAIN
 from .floats import stages
@@ -37,6 +38,10 @@ class Equilibrium(NamedTuple):
 
 
 def find_equilibrium(model: Model, minimize: bool, arithmetic: Arithmetic, budget: Budget) -> Equilibrium:
+    if arithmetic.symbols:  # then nobody has a choice
+        refuse_traps(model)
+        own = [arithmetic.maximise(model.of(i), budget).values for i in range(model.payoffs.shape[1])]
+        return Equilibrium(np.column_stack(own), np.ones(model.graph.size, bool), model.graph.moves)
     players, model = model.payoffs.shape[1], model.negated() if minimize else model
     if arithmetic.rounding and model.has_both_signs():
         model = model.paying(

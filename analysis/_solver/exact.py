@@ -25,7 +25,13 @@ class Fractions:
 
     dtype: type = object
     rounding = 0.0
-    public = staticmethod(from_flint)
+    public: Any = staticmethod(from_flint)
+
+    def __init__(self) -> None:
+        self.symbols: list[Any] = []
+
+    def charge_to(self, budget: Budget) -> Budget:
+        return budget
 
     def weights(self, given: list[Number], bounds: Array) -> list[int]:
         kinds = set(map(type, given))
@@ -53,19 +59,20 @@ class Fractions:
             for loops, run in groupby(parts, lambda part: on_loop[part[0]]):
                 if loops:
                     for part in run:
-                        self._policy_iteration(model, part, bellman)
+                        policy = {state: graph.ways_out.data[state] for state in part}
+                        self.policy_iteration(model, policy, bellman)
                 else:
                     bellman.backward_induction(state for [state] in run)
         else:
             bellman.backward_induction(progress(np.argsort(graph.components).data, "Solving"))
         return Solution(np.fromiter(bellman.values, object, len(bellman.values)), bellman.best)
 
-    def _policy_iteration(self, model: Model, part: list[int], bellman: Bellman) -> None:
+    def policy_iteration(self, model: Model, policy: dict[int, int], bellman: Bellman) -> None:
+        """Improve `policy`, which covers one loop and is sure to leave it, until it is optimal."""
         # Starting from a policy that ends, and changing a move only for a strictly better one, a policy can
         # fail to end only by closing a loop that gains on average. So waiting never wins, and such a loop is
         # proof that the value has no bound.
-        values, ways_out = bellman.values, model.graph.ways_out.data
-        policy = {state: ways_out[state] for state in part}
+        values, part = bellman.values, list(policy)
         while True:
             try:
                 self._evaluate_policy(model, policy, values, bellman.budget)
@@ -110,7 +117,7 @@ class Fractions:
         return ByComponents(size, steps, self, budget, _Dense)
 
     @staticmethod
-    def divide(amount: Any, weight: Any) -> fmpq:
+    def divide(amount: Any, weight: Any) -> Any:
         return fmpq(amount, weight) if type(amount) is type(weight) is int else amount / weight
 
     def bits(self, number: Any) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._core.budget import Budget
-from .._core.exact import Number
+from .._core.exact import Number, brief, is_expression
 from .._core.floats import beyond_floats, to_float
 from .._core.progress import progress
 from .._core.weights import ROUNDING, SIMPLE_PLACES, SUM_ROUNDING
@@ -40,6 +40,12 @@ class Floats:
     exactly = staticmethod(as_meant)
     move_values = staticmethod(move_values)
 
+    def __init__(self) -> None:
+        self.symbols: list[Any] = []
+
+    def charge_to(self, budget: Budget) -> Budget:
+        return budget
+
     def weights(self, given: list[Number], bounds: Array) -> Array:
         try:
             weights = self.amounts(given, "A weight")
@@ -55,7 +61,7 @@ class Floats:
                 doubtful[small] |= (gaps > 0) & (gaps < ROUNDING) & (weights[small] > ROUNDING)
             weights = weights / totals
         for move in set(np.searchsorted(bounds, np.flatnonzero(doubtful), side="right") - 1):
-            counts = read_counts(given[bounds[move] : bounds[move + 1]])
+            counts = read_counts([_evaluated(x, "A weight") for x in given[bounds[move] : bounds[move + 1]]])
             weights[bounds[move] : bounds[move + 1]] = np.array(counts, object) / sum(counts)
         return np.asarray(weights)
 
@@ -65,7 +71,7 @@ class Floats:
                 if np.isfinite(amounts := np.frombuffer(packed("d", given))).all():
                     return amounts
         distinct = dict(zip(map(id, given), given))  # the rules often use one Fraction again and again
-        floats = {key: to_float(read_amount(amount, name), name) for key, amount in distinct.items()}
+        floats = {key: to_float(read_amount(_evaluated(x, name), name), name) for key, x in distinct.items()}
         return np.fromiter(map(floats.__getitem__, map(id, given)), float, len(given))
 
     def mixed(self, model: Model, shares: Array, first: Array) -> Array:
@@ -136,6 +142,17 @@ class Floats:
 
     def bits(self, number: Any) -> int:
         return 0
+
+
+def _evaluated(number: Number, name: str) -> Number:
+    """A constant of sympy's, such as sqrt(2), to the digits of a float. Other numbers stay as they are."""
+    if not is_expression(number):
+        return number
+    if number.free_symbols:
+        raise TypeError(
+            f"{name} is {brief(number)}, but floats cannot hold a symbol. Put in a number, or leave out exact=False."
+        )
+    return number.evalf(25)
 
 
 def stages(graph: Graph) -> Iterator[tuple[Array, bool]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import accumulate, compress
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._core.budget import MAX_WORK, Budget
 from .._core.distribution import Distribution, computed
-from .._core.exact import Number, brief, clamped, from_flint, to_flint, whole
+from .._core.exact import Number, brief, clamped, from_flint, is_expression, to_flint, whole
 from .._core.floats import approximately, column
 from .._core.progress import progress
 from .._core.text import fraction_text
@@ -19,6 +20,8 @@ from .arithmetic import Arithmetic, Solution
 from .bellman import items, move_valuer
 from .chain import Chain
 from .ending import settle_ties
+from .formula import Formula
+from .formula_distribution import FormulaDistribution
 from .graph import START, Array
 from .model import Model, State
 from .players import read_player
@@ -63,8 +66,8 @@ class Game:
         self._in_view: Any = True  # the states that `rule` and `plot` are about
 
     def __repr__(self) -> str:
-        worth = f"about {self.value:.10g}" if self._arithmetic.rounding else fraction_text(self.value)
-        return f"<Game of {self._model.graph.size} states, worth {worth}>"
+        about = "about " * bool(self._arithmetic.rounding)
+        return f"<Game of {self._model.graph.size} states, worth {about}{_text(self.value)}>"
 
     @property
     def value(self) -> Any:
@@ -99,6 +102,8 @@ class Game:
         {'keep': Fraction(5, 1), 'roll': Fraction(3, 1)}
         """
         model, arithmetic = self._model, self._arithmetic
+        if arithmetic.symbols:  # there is only one
+            return {model.names[move]: self.value_at(state) for move in self._moves(state)}
         move_value = move_valuer(model, items(self._solution.values), arithmetic)
         return {model.names[move]: arithmetic.public(move_value(move)) for move in self._moves(state)}
 
@@ -148,6 +153,7 @@ class Game:
         2      3  keep or roll    3.0
         3      4          keep    4.0
         """
+        self._require_numbers("table()", "ask for to_frame()")
         return views.table(self._policy(), {"value": self._values()})
 
     def to_frame(self) -> "pd.DataFrame":
@@ -161,7 +167,8 @@ class Game:
         """
         values = list(self._values())
         best = [moves for _, moves in self._policy()]
-        return _frame(state=self.states, best=best, value=values, decimal=list(map(approximately, values)))
+        decimal = {} if self._arithmetic.symbols else {"decimal": list(map(self._decimal, values))}
+        return _frame(state=self.states, best=best, value=values, **decimal)
 
     def of(self, player: Number) -> "Game":
         """The same play as a one-player game, which pays what that player gets.
@@ -244,10 +251,13 @@ class Game:
         >>> reroll.length().distribution(up_to=3)
         Distribution({2: 2/3, 3: 2/9, more: 1/9})
         """
-        budget = self._budget.renewed(max_work).about("The distribution", "use simulate to sample it")
+        instead = self._budget.instead if self._arithmetic.symbols else "use simulate to sample it"
+        budget = self._arithmetic.charge_to(self._budget.renewed(max_work).about("The distribution", instead))
         most = None if up_to is None else clamped(up_to, "up_to", _NO_BOUND)
         most = None if most == _NO_BOUND else most
         steps, exactly = self._chain.steps, self._arithmetic.exactly
+        if self._arithmetic.symbols and Formula in map(type, steps.gains()):
+            self._require_numbers("To put the totals in order, distribution()", "ask for endings()")
         steps = steps.paying(
             None if steps.rewards is None else exactly(steps.rewards), exactly(steps.payoffs)
         )
@@ -264,6 +274,7 @@ class Game:
         2      2  roll    5   -1    -3
         3      5  keep  end    5     2
         """
+        self._require_numbers("play()")
         model, budget = self._chain.model, Budget(max_work, "So long a game", "use simulate")
         states, moves, targets, gains = zip(*sample_game(self._chain, whole(seed, "seed"), budget))
         label = model.labels[targets[-1]]
@@ -281,6 +292,7 @@ class Game:
         >>> round(reroll.simulate(games=10_000, seed=1).mean())
         3
         """
+        self._require_numbers("simulate()")
         games, seed = whole(games, "games"), whole(seed, "seed")
         # A move costs as much for a few games as for several hundred, and each result takes memory.
         work = 10 * (int(self._mean_length) + 10) * (games + 300)
@@ -317,17 +329,30 @@ class Game:
         return self._arithmetic.public(amount)
 
     def _exact_payoffs(self, payoffs: Array) -> Iterator[Any]:
-        return map(from_flint, self._arithmetic.exactly(payoffs))
+        exact = self._arithmetic.exactly(payoffs)
+        return (self._arithmetic.public(x) if type(x) is Formula else from_flint(x) for x in exact)
+
+    def _decimal(self, value: Any) -> Any:
+        return approximately(value)
+
+    def _require_numbers(self, task: str, instead: str = "") -> None:
+        if symbols := self._arithmetic.symbols:
+            raise TypeError(
+                f"{task} needs numbers, but the rules hold the symbol {symbols[0]}. Solve the game again with a "
+                f"number in its place{instead and ', or ' + instead}."
+            )
 
     def _question(self, task: str) -> Budget:
-        return self._budget.renewed().about(task, self._budget.instead)
+        return self._arithmetic.charge_to(self._budget.renewed().about(task, self._budget.instead))
 
     def _distribution(self, chances: dict[Any, Any], up_to: Any = None) -> Distribution:
         public = self._arithmetic.public
         pairs = [
-            (x if isinstance(x, str | tuple) else from_flint(x), public(chance))
+            (x if isinstance(x, str | tuple) or is_expression(x) else from_flint(x), public(chance))
             for x, chance in chances.items()
         ]
+        if self._arithmetic.symbols:
+            return FormulaDistribution(pairs, up_to, self._budget)
         return computed(pairs, up_to)
 
     def _number(self, state: State) -> int:
@@ -366,6 +391,14 @@ class Game:
         if not offers.any() and self._in_view is not True:
             raise ValueError("This player never has a move to make in this play.")
         return compress(self._policy(), offers) if offers.any() else self._policy()
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_text, value))})"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return shorten(str(value), 200) if is_expression(value) else fraction_text(value)
 
 
 def _frame(**columns: list[Any]) -> "pd.DataFrame":

@@ -15,7 +15,7 @@ import numpy as np
 
 from .._core.budget import Budget, TooLargeError
 from .._core.distribution import read_label
-from .._core.exact import brief, exact_or_truth
+from .._core.exact import brief, exact_or_truth, is_expression
 from .._core.progress import progress
 from .._core.weights import ROUNDING, may_be_residue
 from .arithmetic import Arithmetic, packed, read_counts
@@ -135,7 +135,7 @@ class _Reader:
                                 raise TypeError(f"An outcome is {brief(outcome)}. {_RESULT}")
                         kind = type(weight)
                         if not (weight if kind is int else kind is float and weight > ROUNDING):  # noqa: SIM102
-                            if _is_zero(weight, result):
+                            if _is_zero(weight, result, self.arithmetic):
                                 rewards.pop(len(targets), None)
                                 continue
                         weights.append(weight)
@@ -185,6 +185,8 @@ class _Reader:
             batch = self._convert(
                 bounds, self.weights, list(self.rewards.values()), self.payoffs, self.labels
             )
+        except TooLargeError:
+            raise
         except (TypeError, ValueError):
             self._find_fault(bounds)
             return  # it is in a move whose reading broke off, and that error is on its way
@@ -247,8 +249,8 @@ class _Reader:
         except TypeError:
             for amount in filter(is_tuple, given):
                 raise TypeError(
-                    f"{name} is {brief(amount)}, but must be a number. If it has an entry for each player, pass "
-                    "player= to say who moves at each state."
+                    f"{name} is {brief(amount)}, but must be a number. If it has an entry for each player, give "
+                    "solve the argument player= to say who moves at each state."
                 ) from None
             raise
 
@@ -323,12 +325,18 @@ def _check_options(state: State, options: Any) -> None:
         raise ValueError(f"State {brief(state)}: moves returned no moves. {_RETURN_A_DICT}")
 
 
-def _is_zero(weight: Any, result: Any) -> bool:
+def _is_zero(weight: Any, result: Any, arithmetic: Arithmetic) -> bool:
+    if type(weight) is Fraction:
+        return not weight
+    if is_expression(weight):
+        return not arithmetic.amounts([weight], "A weight")[0]
     if not (isinstance(weight, float) and weight):
-        return not (weight if type(weight) is Fraction else exact_or_truth(weight, "A weight"))
+        return not exact_or_truth(weight, "A weight")
     if not (may_be_residue(weight) or -ROUNDING < weight < 0):
         return False
     weights = [outcome[0] for outcome in result]
+    if any(map(is_expression, weights)):
+        return True
     return not read_counts(weights)[weights.index(weight)]
 
 

@@ -1,17 +1,20 @@
 """From the rules to a solved game."""
 
-from .._core.budget import NO_LIMIT, Budget
-from .._core.exact import Number, flag
+import numpy as np
+
+from .._core.budget import MAX_WORK, NO_LIMIT, Budget
+from .._core.exact import Number, brief, flag
 from .arithmetic import Arithmetic
 from .bellman import optimise
 from .contest import Contest
-from .ending import sure_to_end
+from .ending import playable
 from .exact import FRACTIONS
 from .floats import Floats
 from .game import Game
-from .model import State
+from .model import Model, State
 from .players import Mover
 from .rules import Rules, rare_collections, read_rules
+from .symbols import Symbols
 
 
 class _Default(int):
@@ -20,6 +23,7 @@ class _Default(int):
 
 _MAX_STATES, _MAX_STATES_IN_FLOATS = _Default(1_000_000), 10_000_000
 _USE_FLOATS = "pass exact=False to solve it in floats"
+_USE_NUMBERS = "put numbers in place of symbols"
 
 
 def solve(
@@ -32,6 +36,7 @@ def solve(
     max_states: Number = _MAX_STATES,
     max_loop: Number = 1_000,
     max_megabytes: Number = 1_000,
+    max_work: Number = MAX_WORK,
 ) -> Game:
     """Solve a game of chance, for the greatest mean payoff or, with `minimize`, the least.
 
@@ -44,7 +49,8 @@ def solve(
     tuples, with an entry for each. All see everything, and each seeks the best mean of their own entry.
 
     The answers are fractions. With `exact=False` they are floats, which suits large games,
-    and the default `max_states` is ten times as high.
+    and the default `max_states` is ten times as high. If weights or payoffs hold sympy symbols, and there are
+    no choices, the answers are formulas. Only the work on those counts towards `max_work`.
 
     Keep a die's face, or pay 1 to roll again:
 
@@ -58,14 +64,30 @@ def solve(
     minimize, exact = flag(minimize, "minimize"), flag(exact, "exact")
     if max_states is _MAX_STATES and not exact:
         max_states = _MAX_STATES_IN_FLOATS
-    arithmetic: Arithmetic = FRACTIONS if exact else Floats()
     limits = {"max_states": max_states, "max_loop": max_loop, "max_megabytes": max_megabytes}
     budget = Budget(NO_LIMIT, "The game", _USE_FLOATS if exact else "", **limits)
+    symbols = Symbols(budget.renewed(max_work).about("The game", _USE_NUMBERS))
+    symbols.budget.takers["max_work"] = "solve"
+    arithmetic: Arithmetic = symbols if exact else Floats()
     with rare_collections():
         offered = read_rules(start, moves, player, arithmetic, budget)
+        if symbols.symbols:
+            _refuse_choices(offered, symbols, player)
+            budget = symbols.budget
+        elif exact:
+            arithmetic = FRACTIONS
         if player is not None:
             return Contest(offered, [None] * offered.payoffs.shape[1], minimize, arithmetic, budget)
-        model = offered
-        if offered.graph.on_loop.any() and len(safe := sure_to_end(offered)) < len(offered.names):
-            model = offered.select(safe)
+        model = playable(offered)
         return Game(offered, model, optimise(model, minimize, arithmetic, budget), arithmetic, budget)
+
+
+def _refuse_choices(model: Model, symbols: Symbols, player: Mover | None) -> None:
+    for state in np.flatnonzero(np.diff(model.graph.first_move) > 1).tolist():
+        first, second = (brief(model.names[move]) for move in model.moves_at(state)[:2])
+        way = f"sweep(start, moves, {symbols.symbols[0]}, low, high) solves it over a range of one symbol"
+        raise ValueError(
+            f"State {brief(model.states[state])} offers a choice, between {first} and {second}, and the best move "
+            f"may depend on {symbols.named()}. For one player{' only' * bool(player)}, {way}. "
+            "Or put in numbers, or let the rules offer just the move that you mean to make."
+        )

@@ -1,0 +1,111 @@
+"""Ratios of polynomials, on FLINT, with the operators that the solver uses on fractions."""
+
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpq, fmpq_mpoly
+
+from .._core.budget import Budget
+
+if TYPE_CHECKING:
+    from .symbols import Symbols
+
+OPERATION = 1_500  # steps, for the Python around a sum or a product
+
+
+class Formula:
+    """`top / bottom` in lowest terms, with a monic bottom. It is never a constant: those stay FLINT's rationals.
+
+    Its `field` names the symbols, counts the work, and gives a formula's sign if it can.
+    """
+
+    __slots__ = ("bottom", "field", "top")
+
+    def __init__(self, top: fmpq_mpoly, bottom: fmpq_mpoly, field: "Symbols") -> None:
+        self.top, self.bottom, self.field = top, bottom, field
+
+    def parts(self) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        """The top and the bottom, as polynomials in all the symbols that have been met by now."""
+        if self.top.context() is not (ring := self.field.ring):
+            self.top, self.bottom = self.top.project_to_context(ring), self.bottom.project_to_context(ring)
+        return self.top, self.bottom
+
+    def _made(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Any:
+        self.field.budget.spend(OPERATION + 10 * words(top))
+        if top.is_constant() and bottom.is_one():
+            return top.leading_coefficient()
+        return Formula(top, bottom, self.field)
+
+    def __add__(self, other: Any) -> Any:
+        if type(other) is not Formula:
+            return self._made(self.top + self.bottom * other, self.bottom) if other else self
+        (a, b), (c, d), budget = self.parts(), other.parts(), self.field.budget
+        if b == d:
+            return self._made(*_cancel(a + c, b, budget)[:2])
+        # Only what the two bottoms share can cancel, which keeps the second gcd small.
+        b, d, shared = _cancel(b, d, budget)
+        top, shared, _ = _cancel(_times(a, d, budget) + _times(c, b, budget), shared, budget)
+        return self._made(top, _times(_times(b, d, budget), shared, budget))
+
+    def __mul__(self, other: Any) -> Any:
+        if type(other) is not Formula:
+            return self._made(self.top * other, self.bottom) if other else 0
+        (a, b), (c, d), budget = self.parts(), other.parts(), self.field.budget
+        (a, d, _), (c, b, _) = _cancel(a, d, budget), _cancel(c, b, budget)
+        return self._made(_times(a, c, budget), _times(b, d, budget))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> Any:
+        return self * (fmpq(1) / other)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        lead = self.top.leading_coefficient()
+        return Formula(self.bottom / lead, self.top / lead, self.field) * other
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Formula and self.parts() == other.parts()
+
+    def __hash__(self) -> int:
+        return hash((str(self.top), str(self.bottom)))
+
+    def __gt__(self, other: Any) -> bool:
+        return self.field.sign(self - other) > 0
+
+    def __lt__(self, other: Any) -> bool:
+        return self.field.sign(self - other) < 0
+
+
+def words(polynomial: fmpq_mpoly) -> int:
+    """About how many machine words its coefficients take, going by the middle one."""
+    terms = len(polynomial)
+    return terms and terms * int(1 + polynomial.coefficient(terms // 2).height_bits() // 64)
+
+
+def _times(a: fmpq_mpoly, b: fmpq_mpoly, budget: Budget) -> fmpq_mpoly:
+    if (pairs := len(a) * len(b)) > 100:
+        places = prod(int(x + y) + 1 for x, y in zip(a.degrees(), b.degrees()))
+        length = words(a) // len(a) + words(b) // len(b)
+        # FLINT goes through the pairs of terms or, if the product is dense, through its places.
+        budget.spend(5 * length * min(pairs, 30 * places))
+        budget.watch("formulas", coming=8 * (length + 2) * min(pairs, places))
+    return a * b
+
+
+def _cancel(a: fmpq_mpoly, b: fmpq_mpoly, budget: Budget) -> tuple[fmpq_mpoly, fmpq_mpoly, fmpq_mpoly]:
+    """Both without their greatest common divisor, and that divisor."""
+    if b.is_one():
+        return a, b, b
+    degrees = int(sum(a.degrees()) + sum(b.degrees()))
+    budget.spend(OPERATION + (words(a) + words(b) + degrees) * (100 + degrees))
+    common = a.gcd(b)
+    return (a, b, common) if common.is_one() else (a / common, b / common, common)
