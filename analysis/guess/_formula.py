@@ -1,0 +1,177 @@
+"""Guessing a closed form: Q f = the sum of some terms, each times a polynomial, is linear in Q and the polynomials."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from heapq import heappop, heappush
+from itertools import chain, islice
+from typing import Any, TypeAlias
+
+import sympy
+from flint import fmpq_poly
+
+from .._core.exact import Number
+from ._terms import Term, likely_terms
+from ._values import (
+    PRIME,
+    SPARE,
+    N,
+    Values,
+    are_dependent,
+    read_values,
+    relation,
+    residue,
+    step_of,
+    tidy,
+    written,
+)
+
+Sum: TypeAlias = dict[Term, tuple[fmpq_poly, fmpq_poly]]  # each term, with the top and bottom of its factor
+MOST_USED = 40  # values in the search. The rest only check its result
+QUICK_TRIALS, TRIALS = 1_200, 12_000
+EXACT_TRIAL = 60  # what it costs to go on to an exact solution, in trials
+
+
+def formula(values: Mapping[Any, Number]) -> Any:
+    """A formula that fits every value with several to spare, or None.
+
+    It is a sum of terms. Each is a rational function of n, which may be multiplied by a power aⁿ, by a power of n!
+    or of the central binomial coefficient, and by harmonic numbers. It may go by cases of n modulo 2, 3 or 4.
+
+    >>> formula({n: n * 2**n + 1 for n in range(1, 11)})
+    2**n*n + 1
+    """
+    known = read_values(values)
+    splits = [_split(known, modulus) for modulus in (1, 2, 3, 4)]
+    for trials in (QUICK_TRIALS, TRIALS):
+        for modulus, cases in enumerate(splits, 1):
+            if cases and all(case.search(trials // len(cases)) for case in cases):
+                while modulus in (1, 2) and any(case.alternates() for case in cases):
+                    if not (
+                        (finer := splits[2 * modulus - 1]) and all(case.search(trials) for case in finer)
+                    ):
+                        break
+                    modulus, cases = 2 * modulus, finer
+                formulas = [
+                    (case.written(), sympy.Eq(N % modulus, min(case.values) % modulus)) for case in cases
+                ]
+                return sympy.Piecewise(*formulas) if len(cases) > 1 else formulas[0][0]
+    return None
+
+
+def _split(values: Values, modulus: int) -> "list[_Case]":
+    """The cases by remainder, if they are any use. Together they have more to spare than one formula needs."""
+    remainders = sorted({n % modulus for n in values})
+    if modulus > 1 and len(remainders) < 2:
+        return []
+    spare = SPARE + 1 - min(len(remainders), 3)
+    classes = [{n: value for n, value in values.items() if n % modulus == r} for r in remainders]
+    return [_Case(own, spare) for own in classes] if all(len(own) > spare for own in classes) else []
+
+
+class _Case:
+    """The search for one sum of terms, which can be taken up again where it stopped."""
+
+    def __init__(self, values: Values, spare: int) -> None:
+        self.values, self.spare, self.step = values, spare, step_of(values)
+        self.found: Sum | None = None
+        self._spent, self._costs = 0, self._attempts()
+
+    def search(self, trials: int) -> bool:
+        while self.found is None and self._spent < trials:
+            self._spent += next(self._costs, trials)
+        return self.found is not None
+
+    def _attempts(self) -> Iterator[int]:
+        """Try one set of terms after another, and yield what each cost."""
+        used = dict(islice(self.values.items(), MOST_USED))
+
+        @cache
+        def sequence(term: Term | None) -> list[Any]:
+            return list(used.values()) if term is None else [term.at(n, self.step) for n in used]
+
+        @cache
+        def column(term: Term | None, power: int) -> list[int]:
+            if not power:
+                return list(map(residue, sequence(term)))
+            return [x * n % PRIME for x, n in zip(column(term, power - 1), used)]
+
+        for terms, sizes in _trials(likely_terms(used, self.step), len(used)):
+            blocks = [None, *terms]
+            if not are_dependent([column(term, k) for term, size in zip(blocks, sizes) for k in range(size)]):
+                yield 1
+                continue
+            bottom, *tops = relation(list(used), list(map(sequence, blocks)), sizes) or [0]
+            if bottom:
+                found = {term: _reduced(-top, bottom) for term, top in zip(terms, tops) if top}
+                if _unknowns(found) + self.spare <= len(self.values) and self._fits(found):
+                    self.found = found
+            yield EXACT_TRIAL
+
+    def _fits(self, found: Sum) -> bool:
+        return all(
+            all(bottom(n) for _, bottom in found.values())
+            and value
+            == sum(top(n) / bottom(n) * term.at(n, self.step) for term, (top, bottom) in found.items())
+            for n, value in self.values.items()
+        )
+
+    def alternates(self) -> bool:
+        """Whether twice as many cases would be easier to read: for a^n beside (-a)^n, or for (-a)^(n/2)."""
+        terms = self.found or {}
+        return any(t.base < 0 and (self.step % 2 == 0 or t._replace(base=-t.base) in terms) for t in terms)
+
+    def written(self) -> Any:
+        parts = []
+        for term, (top, bottom) in (self.found or {}).items():
+            scale, rest = term.written(self.step, min(self.values) % self.step)
+            parts.append(tidy(scale * written(top) / written(bottom)) * rest)
+        return sympy.Add(*parts)
+
+
+def _trials(likely: list[tuple[float, Term]], room: int) -> Iterator[tuple[list[Term], list[int]]]:
+    """Sets of terms, with the number of coefficients for Q and for each. The likelier sets get more such shares."""
+    terms = [term for _, term in likely]
+    plain = [term for term in terms if not any(term[1:4])]
+    leading = (some[:count] for count in range(1, min(room // 2, 14) + 1) for some in (terms, plain))
+    chosen = ([terms[i] for i in places] for places in _cheapest([cost for cost, _ in likely], room // 2))
+    for rank, some in enumerate(chain(leading, chosen)):
+        for sizes in islice(_shares(len(some), room), max(2, 1_000 // (20 + rank))):
+            yield some, sizes
+
+
+def _cheapest(costs: list[float], most: int) -> Iterator[tuple[int, ...]]:
+    """Sets of at most so many places, in order of their total cost. The costs must not fall."""
+    heap: list[tuple[float, tuple[int, ...]]] = [(costs[0], (0,))]
+    while heap:
+        cost, places = heappop(heap)
+        yield places
+        if (following := places[-1] + 1) < len(costs):
+            heappush(heap, (cost + costs[following] - costs[places[-1]], (*places[:-1], following)))
+            if len(places) < most:
+                heappush(heap, (cost + costs[following], (*places, following)))
+
+
+def _shares(count: int, room: int) -> Iterator[list[int]]:
+    """Even shares, then a constant Q, then other sizes of Q, then one term with the lion's share."""
+    for q in dict.fromkeys([room // (count + 1), 1, *range(2, room - count + 1)]):
+        yield [q, *((room - q + i) // count for i in reversed(range(count)))]
+        if q == 1 and count > 1:
+            for small in range(1, room // count):
+                for large in range(count):
+                    rest = room - 1 - small * (count - 1)
+                    yield [1, *(rest if i == large else small for i in range(count))]
+
+
+def _reduced(top: fmpq_poly, bottom: fmpq_poly) -> tuple[fmpq_poly, fmpq_poly]:
+    common = top.gcd(bottom) * bottom.leading_coefficient()
+    return top // common, bottom // common
+
+
+def _unknowns(found: Sum) -> int:
+    """How many numbers it takes to fix the sum, with its factors apart or over one denominator."""
+    common = fmpq_poly([1])
+    for _, bottom in found.values():
+        common *= bottom // common.gcd(bottom)
+    apart = sum(top.length() + bottom.degree() for top, bottom in found.values())
+    together = common.degree() + sum((top * common // bottom).length() for top, bottom in found.values())
+    return int(min(apart, together)) + sum(term.choices() for term in found)

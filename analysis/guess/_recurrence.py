@@ -1,0 +1,74 @@
+"""Guessing a linear recurrence with polynomial coefficients."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpq_poly
+
+from .._core.exact import Number
+from .._core.progress import progress
+from ._values import (
+    PRIME,
+    SPARE,
+    N,
+    Values,
+    are_dependent,
+    read_values,
+    relation,
+    residue,
+    starts,
+    step_of,
+    tidy,
+    written,
+)
+
+MOST_USED = 120  # values in the search. The rest only check its result
+MOST_FREE = 2  # values that a recurrence may leave open, because its leading coefficient is 0 there
+
+
+def recurrence(values: Mapping[Any, Number]) -> Any:
+    """A linear recurrence with polynomial coefficients that fits every value with several to spare, or None.
+
+    It is an equation for `sympy.Function("f")`, with the last term on the left and as few unknowns as can be.
+
+    >>> from math import comb
+    >>> recurrence({n: comb(2 * n, n) for n in range(12)})
+    Eq((n + 1)*f(n + 1), 2*(2*n + 1)*f(n))
+    """
+    known = read_values(values)
+    if len(known) <= SPARE:
+        return None
+    used, step = dict(islice(known.items(), MOST_USED)), step_of(known)
+    residues = {n: residue(value) for n, value in used.items()}
+    shapes = [(order, size) for order in range(1, len(used) // 2) for size in range(1, len(used) // order)]
+    for order, size in progress(sorted(shapes, key=lambda s: ((s[0] + 1) * s[1], s[0])), "Guessing"):
+        shifts = range(0, (order + 1) * step, step)
+        # A stretch of zeros fits any recurrence, and so is no evidence.
+        ns = [n for n in starts(used, shifts) if any(used[n + shift] for shift in shifts)]
+        if len(ns) < len(shifts) * size - 1 + SPARE:
+            continue
+        columns = [[residues[n + s] * n**power % PRIME for n in ns] for s in shifts for power in range(size)]
+        if are_dependent(columns):
+            found = relation(ns, [[used[n + shift] for n in ns] for shift in shifts], [size] * len(shifts))
+            if found and _holds(found, known, shifts):
+                return _written(found, shifts)
+    return None
+
+
+def _holds(found: list[fmpq_poly], values: Values, shifts: range) -> bool:
+    ns = starts(values, shifts)
+    return sum(not found[-1](n) for n in ns) <= MOST_FREE and not any(
+        sum(p(n) * values[n + shift] for p, shift in zip(found, shifts)) for n in ns
+    )
+
+
+def _written(found: list[fmpq_poly], shifts: range) -> Any:
+    content = fmpq(0)
+    for coefficient in (c for p in found for c in p.coeffs()):
+        content = content.gcd(coefficient)
+    content *= 1 if found[-1].leading_coefficient() > 0 else -1
+    f = sympy.Function("f")
+    earlier = (tidy(written(-p / content)) * f(N + shift) for p, shift in zip(found[:-1], shifts))
+    return sympy.Eq(tidy(written(found[-1] / content)) * f(N + shifts[-1]), sympy.Add(*earlier))

@@ -1,0 +1,143 @@
+"""The terms that a formula might hold, the likeliest first.
+
+Each grows like n!^k μ^n, apart from a power of n. To see which k and μ are present, we pass a recurrence through the
+values, with just enough unknowns to fit. It is seldom true, but its solutions grow at very nearly the true rates.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice, product
+from math import log2
+from typing import Any, NamedTuple
+
+import sympy
+from flint import fmpq, fmpq_poly, fmpz
+
+from .._core.exact import to_flint
+from ._values import N, Values, relation, starts
+
+LARGEST_N = 2_000  # beyond this, only rational functions are tried
+MOST_USED, LONGEST_VALUE = 32, 1_500  # values in a recurrence, and bits in each
+MOST_RATES = 150
+USUAL_BASES = [Fraction(a, b) for a in range(-6, 7) for b in range(1, 7) if 0 < abs(a * b) <= 6]
+# Each way to hold harmonic numbers: how unusual it is, and its value and its formula at m.
+HARMONIC: list[tuple[float, Any, Any]] = [
+    (0, lambda m: 1, lambda m: 1),
+    (1, fmpq.harmonic, sympy.harmonic),
+    (5, lambda m: fmpq.harmonic(2 * m), lambda m: sympy.harmonic(2 * m)),
+    (5, lambda m: sum(fmpq(1, i * i) for i in range(1, m + 1)), lambda m: sympy.harmonic(m, 2)),
+    (6, lambda m: fmpq.harmonic(m) ** 2, lambda m: sympy.harmonic(m) ** 2),
+]
+BINOMIALS = {0: 0, 1: 1, -1: 1, 2: 6, -2: 7}  # how unusual each power is
+
+
+class Term(NamedTuple):
+    """base^(n // step), times powers of m! and of C(2m, m), times harmonic numbers, where m is n // divisor."""
+
+    base: Fraction
+    factorials: int
+    binomials: int
+    harmonic: int
+    divisor: int
+
+    def choices(self) -> int:
+        """How many numbers it took to choose this term."""
+        return (self.base != 1) + any(self[1:4])
+
+    def at(self, n: int, step: int) -> fmpq:
+        m, value = n // self.divisor, to_flint(self.base) ** (n // step)
+        if any(self[1:4]):
+            value *= fmpq(fmpz.fac_ui(m)) ** self.factorials * HARMONIC[self.harmonic][1](m)
+            value *= fmpq(fmpz.bin_uiui(2 * m, m)) ** self.binomials
+        return value
+
+    def written(self, step: int, remainder: int) -> tuple[Any, Any]:
+        """A number and a formula, whose product is the term for each n with that remainder."""
+        m, base = (N - remainder % self.divisor) / self.divisor, sympy.Rational(self.base)
+        rest = sympy.factorial(m) ** self.factorials * sympy.binomial(2 * m, m) ** self.binomials
+        rest *= HARMONIC[self.harmonic][2](m)
+        if (root := sympy.real_root(base, step)).is_Rational:
+            return root**-remainder, _power(root, N) * rest
+        return 1, _power(base, (N - remainder) / step) * rest
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    return 1 / base.q**exponent if base.p == 1 else base**exponent
+
+
+def likely_terms(values: Values, step: int) -> list[tuple[float, Term]]:
+    """Terms with their costs, the cheapest first. A sum of terms is as unlikely as its costs add up to."""
+    if max(map(abs, values)) > LARGEST_N:
+        return [(0, Term(Fraction(1), 0, 0, 0, 1))]
+    costs: dict[Term, float] = {}
+    for rank, (scale, rate) in enumerate(_rates(values, step)):
+        own = {}
+        for divisor, binomials, harmonic in product({1, step}, BINOMIALS, range(len(HARMONIC))):
+            stride = step // divisor  # how far m moves from one value to the next
+            factorials, left = divmod(scale, stride)
+            base = rate / Fraction(stride) ** scale / Fraction(4) ** (binomials * stride)
+            is_plain = not (factorials or binomials or harmonic)
+            if not left and (is_plain or min(values) >= 0):
+                kinds = bool(factorials) + bool(binomials) + bool(harmonic)
+                cost = BINOMIALS[binomials] + HARMONIC[harmonic][0] + 2 * max(kinds - 1, 0)
+                term = Term(base, factorials, binomials, harmonic, 1 if is_plain else divisor)
+                own[term] = cost + log2(_height(base)) / (2 * step)
+        for term, cost in own.items():
+            costs[term] = 0.25 + log2(1 + rank) + cost - min(own.values())
+    return sorted((cost, term) for term, cost in costs.items())
+
+
+def _height(number: Fraction) -> int:
+    return abs(number.numerator) * number.denominator
+
+
+def _rates(values: Values, step: int) -> list[tuple[int, Fraction]]:
+    """Each (k, μ) for one step, by the votes of recurrences of many shapes. The usual ones start with a few."""
+    votes: dict[tuple[int, Fraction], float] = defaultdict(float)
+    for base, (k, fours) in product(USUAL_BASES, [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]):
+        rate = k * step, (base * Fraction(step) ** k * Fraction(4) ** fours) ** step
+        weight = (12 if base == 1 else 6 / _height(base) / (1 + (base < 0))) / (1 + abs(k) + abs(fours))
+        votes[rate] = max(votes[rate], weight)
+    values = dict(islice(values.items(), MOST_USED))
+    if max(value.height_bits() for value in values.values()) <= LONGEST_VALUE:
+        for recurrence in _recurrences(values, step):
+            for k in range(-4, 5):
+                for rate, digits in _near_roots(_characteristic(recurrence, k)).items():
+                    votes[k, rate * Fraction(step) ** k] += digits
+    return sorted(votes, key=lambda rate: -votes[rate])[:MOST_RATES]
+
+
+def _recurrences(values: Values, step: int) -> Iterator[list[fmpq_poly]]:
+    """A shape says how much lower the degree is for each shift. Lower ones at an end make room for factorials."""
+    shapes = [[1] * down + [0] * flat + [1] * up for down, up, flat in product((0, 1), (0, 1), range(1, 6))]
+    shapes += [[0] * flat for flat in (6, 8, 10, 13)]
+    shapes += [shape for k in {2, step} - {1} for shape in ([0, k], [k, 0], [0, 0, k], [k, 0, 0])]
+    for shape in shapes:
+        shifts = range(0, len(shape) * step, step)
+        ns = starts(values, shifts)
+        size = (len(ns) + 1 + sum(shape)) // len(shape)
+        if len(shape) > 1 and size > max(shape):
+            sizes = [size - lower for lower in shape]
+            ns = ns[1 - sum(sizes) :]
+            yield relation(ns, [[values[n + shift] for n in ns] for shift in shifts], sizes) or []
+
+
+def _characteristic(recurrence: list[fmpq_poly], k: int) -> fmpq_poly:
+    """Its roots are the μ for which f(n + step) = μ n^k f(n) makes the highest powers of n cancel."""
+    degrees = [p.degree() + k * shift if p else None for shift, p in enumerate(recurrence)]
+    top = max(degree for degree in degrees if degree is not None)
+    return fmpq_poly([p.leading_coefficient() * (degree == top) for p, degree in zip(recurrence, degrees)])
+
+
+def _near_roots(polynomial: fmpq_poly) -> dict[Fraction, float]:
+    """Fractions near its roots, and by how many bits each is nearer than one of its size would be by chance."""
+    found: dict[Fraction, float] = {}
+    for root, _ in polynomial.complex_roots():
+        if 1e-9 < abs(z := complex(root)) < 1e9:
+            for most in (1, 2, 4, 8, 16, 64, 1_000, 100_000):
+                if fraction := Fraction(z.real).limit_denominator(most):
+                    bits = -log2(max(abs(z / fraction - 1), 1e-15) * _height(fraction) ** 1.25)
+                    if bits > found.get(fraction, 0):
+                        found[fraction] = min(bits, 25)
+    return found

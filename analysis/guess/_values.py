@@ -1,0 +1,81 @@
+"""What the guessers share: their input, and exact linear algebra."""
+
+from collections.abc import Mapping, Sequence
+from math import gcd
+from typing import Any, TypeAlias
+
+import sympy
+from flint import fmpq, fmpq_mat, fmpq_poly, fmpz_mat, nmod_mat
+
+from .._core.exact import Number, brief, exact, exact_or_truth, to_flint, unboxed
+
+Values: TypeAlias = dict[int, fmpq]  # in increasing order of n
+N = sympy.Symbol("n")
+SPARE = 4  # values that a guess must fit, beyond those that it takes to fix it
+PRIME = 2**62 - 57  # equations are first tried modulo this, which is quick and misses no solution
+
+
+def read_values(values: Mapping[Any, Number]) -> Values:
+    given: Any = values
+    if hasattr(given, "to_numpy") and given.ndim == 1 and given.index.is_unique:
+        given = dict(zip(given.index, unboxed(given)))
+    if not isinstance(given, Mapping):
+        raise TypeError(
+            f"values is {brief(values)}, but must map each n to its value. For a list that starts at n = 1, "
+            "write dict(enumerate(values, 1))."
+        )
+    read = {}
+    for key, value in given.items():
+        if not isinstance(n := exact(key, "An n in values"), int):
+            raise ValueError(f"An n in values is {brief(key)}, but must be a whole number.")
+        read[n] = to_flint(exact_or_truth(value, f"values[{brief(n)}]"))
+    return dict(sorted(read.items()))
+
+
+def step_of(values: Values) -> int:
+    """The spacing of the n, which is 2 if they are all even or all odd, and so on."""
+    return gcd(*(n - next(iter(values)) for n in values))
+
+
+def starts(values: Values, shifts: range) -> list[int]:
+    """Each n that has values at all those shifts from it."""
+    return [n for n in values if all(n + shift in values for shift in shifts)]
+
+
+def residue(number: fmpq) -> int:
+    return int(number.numerator % PRIME) * pow(int(number.denominator % PRIME) or 1, -1, PRIME) % PRIME
+
+
+def are_dependent(columns: list[list[int]]) -> bool:
+    return bool(nmod_mat(columns, PRIME).rank() < len(columns))
+
+
+def relation(ns: Sequence[int], sequences: list[list[fmpq]], sizes: Sequence[int]) -> list[fmpq_poly] | None:
+    """Polynomials with at most `sizes` coefficients, whose products with the sequences sum to 0 at each of `ns`.
+
+    Of several, it is one of the least degree.
+    """
+    unknowns = sorted((power, i) for i, size in enumerate(sizes) for power in range(size))
+    rows = []
+    for place, n in enumerate(ns):
+        row = fmpq_mat([[sequences[i][place] * n**power for power, i in unknowns]])
+        rows.append(row.numer_denom()[0].entries())
+    basis, count = fmpz_mat(rows).nullspace()
+    if not count:
+        return None
+    found = {unknown: basis[place, 0] for place, unknown in enumerate(unknowns)}
+    return [fmpq_poly([found[power, i] for power in range(size)]) for i, size in enumerate(sizes)]
+
+
+def rational(number: fmpq) -> Any:
+    return sympy.Rational(int(number.numerator), int(number.denominator))
+
+
+def written(polynomial: fmpq_poly) -> Any:
+    return sympy.Add(*(rational(c) * N**power for power, c in enumerate(polynomial.coeffs())))
+
+
+def tidy(ratio: Any) -> Any:
+    """A rational function in factors, unless they make it much longer."""
+    factored, plain = sympy.factor(ratio), sympy.cancel(ratio)
+    return factored if sympy.count_ops(factored) <= sympy.count_ops(plain) + 1 else plain
