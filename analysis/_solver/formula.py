@@ -10,7 +10,7 @@ from .._core.budget import Budget
 if TYPE_CHECKING:
     from .symbols import Symbols
 
-OPERATION = 1_500  # steps, for the Python around a sum or a product
+OPERATION = 3_000  # steps, for the Python around a sum or a product
 
 
 class Formula:
@@ -31,7 +31,7 @@ class Formula:
         return self.top, self.bottom
 
     def _made(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> Any:
-        self.field.budget.spend(OPERATION + 10 * words(top))
+        self.field.budget.spend(OPERATION + 30 * words(top))
         if top.is_constant() and bottom.is_one():
             return top.leading_coefficient()
         return Formula(top, bottom, self.field)
@@ -96,7 +96,7 @@ def _times(a: fmpq_mpoly, b: fmpq_mpoly, budget: Budget) -> fmpq_mpoly:
         places = prod(int(x + y) + 1 for x, y in zip(a.degrees(), b.degrees()))
         length = words(a) // len(a) + words(b) // len(b)
         # FLINT goes through the pairs of terms or, if the product is dense, through its places.
-        budget.spend(5 * length * min(pairs, 30 * places))
+        budget.spend(10 * length * min(pairs, 30 * places))
         budget.watch("formulas", coming=8 * (length + 2) * min(pairs, places))
     return a * b
 
@@ -105,7 +105,9 @@ def _cancel(a: fmpq_mpoly, b: fmpq_mpoly, budget: Budget) -> tuple[fmpq_mpoly, f
     """Both without their greatest common divisor, and that divisor."""
     if b.is_one():
         return a, b, b
-    degrees = int(sum(a.degrees()) + sum(b.degrees()))
-    budget.spend(OPERATION + (words(a) + words(b) + degrees) * (100 + degrees))
+    degrees = [int(max(pair)) for pair in zip(a.degrees(), b.degrees()) if max(pair) > 0]
+    # Measured: each symbol beyond the first makes it much dearer, and high powers count as if written out in full.
+    each = 150 + sum(degrees) // 4 + (len(degrees) - 1) * (100 + 3 * sum(degrees))
+    budget.spend(OPERATION + (words(a) + words(b) + sum(degrees)) * each)
     common = a.gcd(b)
     return (a, b, common) if common.is_one() else (a / common, b / common, common)

@@ -97,6 +97,8 @@ class Sweep:
         for place, formula in enumerate(self._formulas):
             inside = beside(place, sympy.Ge, sympy.Gt) & beside(place + 1, sympy.Le, sympy.Lt)
             cases.append((along.public(formula), inside))
+        if cases[-1][1] is sympy.true:  # sympy would drop the Piecewise
+            cases[-1] = cases[-1][0], sympy.Lt(along.symbol, sympy.oo, evaluate=False)
         return sympy.Piecewise(*cases, evaluate=False)
 
     def at(self, x: Number) -> Any:

@@ -45,12 +45,6 @@ def formula(values: Mapping[Any, Number]) -> Any:
     for trials in (QUICK_TRIALS, TRIALS):
         for modulus, cases in enumerate(splits, 1):
             if cases and all(case.search(trials // len(cases)) for case in cases):
-                while modulus in (1, 2) and any(case.alternates() for case in cases):
-                    if not (
-                        (finer := splits[2 * modulus - 1]) and all(case.search(trials) for case in finer)
-                    ):
-                        break
-                    modulus, cases = 2 * modulus, finer
                 formulas = [
                     (case.written(), sympy.Eq(N % modulus, min(case.values) % modulus)) for case in cases
                 ]
@@ -115,11 +109,6 @@ class _Case:
             for n, value in self.values.items()
         )
 
-    def alternates(self) -> bool:
-        """Whether twice as many cases would be easier to read: for a^n beside (-a)^n, or for (-a)^(n/2)."""
-        terms = self.found or {}
-        return any(t.base < 0 and (self.step % 2 == 0 or t._replace(base=-t.base) in terms) for t in terms)
-
     def written(self) -> Any:
         parts = []
         for term, (top, bottom) in (self.found or {}).items():
@@ -135,8 +124,10 @@ def _trials(likely: list[tuple[float, Term]], room: int) -> Iterator[tuple[list[
     leading = (some[:count] for count in range(1, min(room // 2, 14) + 1) for some in (terms, plain))
     chosen = ([terms[i] for i in places] for places in _cheapest([cost for cost, _ in likely], room // 2))
     for rank, some in enumerate(chain(leading, chosen)):
-        for sizes in islice(_shares(len(some), room), max(2, 1_000 // (20 + rank))):
-            yield some, sizes
+        # With a^n beside (-a)^n, values to spare among the even n could vouch for nonsense among the odd. Use cases.
+        if not any(term.base < 0 and term._replace(base=-term.base) in some for term in some):
+            for sizes in islice(_shares(len(some), room), max(2, 1_000 // (20 + rank))):
+                yield some, sizes
 
 
 def _cheapest(costs: list[float], most: int) -> Iterator[tuple[int, ...]]:

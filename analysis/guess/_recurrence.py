@@ -51,8 +51,9 @@ def recurrence(values: Mapping[Any, Number]) -> Any:
             continue
         columns = [[residues[n + s] * n**power % PRIME for n in ns] for s in shifts for power in range(size)]
         if are_dependent(columns):
-            found = relation(ns, [[used[n + shift] for n in ns] for shift in shifts], [size] * len(shifts))
-            if found and _holds(found, known, shifts):
+            seen = ns[:-SPARE]  # it must predict the rest
+            found = relation(seen, [[used[n + s] for n in seen] for s in shifts], [size] * len(shifts))
+            if found and found[0] and _holds(found, known, shifts):
                 return _written(found, shifts)
     return None
 

@@ -21,6 +21,9 @@ LARGEST_N = 2_000  # beyond this, only rational functions are tried
 MOST_USED, LONGEST_VALUE = 32, 1_500  # values in a recurrence, and bits in each
 MOST_RATES = 150
 USUAL_BASES = [Fraction(a, b) for a in range(-6, 7) for b in range(1, 7) if 0 < abs(a * b) <= 6]
+# How much lower a recurrence's degree is at each shift. Lower ones at an end make room for factorials.
+SHAPES = [[1] * down + [0] * flat + [1] * up for down, up, flat in product((0, 1), (0, 1), range(1, 6))][1:]
+SHAPES += [[0] * flat for flat in (6, 8, 10, 13)] + [[0, 2], [2, 0], [0, 0, 2], [2, 0, 0]]
 # Each way to hold harmonic numbers: how unusual it is, and its value and its formula at m.
 HARMONIC: list[tuple[float, Any, Any]] = [
     (0, lambda m: 1, lambda m: 1),
@@ -96,31 +99,39 @@ def _rates(values: Values, step: int) -> list[tuple[int, Fraction]]:
     """Each (k, μ) for one step, by the votes of recurrences of many shapes. The usual ones start with a few."""
     votes: dict[tuple[int, Fraction], float] = defaultdict(float)
     for base, (k, fours) in product(USUAL_BASES, [(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)]):
-        rate = k * step, (base * Fraction(step) ** k * Fraction(4) ** fours) ** step
+        usual = k * step, (base * Fraction(step) ** k * Fraction(4) ** fours) ** step
         weight = (12 if base == 1 else 6 / _height(base) / (1 + (base < 0))) / (1 + abs(k) + abs(fours))
-        votes[rate] = max(votes[rate], weight)
+        votes[usual] = max(votes[usual], weight)
     values = dict(islice(values.items(), MOST_USED))
     if max(value.height_bits() for value in values.values()) <= LONGEST_VALUE:
-        for recurrence in _recurrences(values, step):
-            for k in range(-4, 5):
-                for rate, digits in _near_roots(_characteristic(recurrence, k)).items():
-                    votes[k, rate * Fraction(step) ** k] += digits
+        for scale, fours, recurrence in _recurrences(values, step):
+            for k in range(-2, 3):
+                unit = Fraction(step) ** (k + scale) * Fraction(4) ** fours
+                for rate, bits in _near_roots(_characteristic(recurrence, k), step).items():
+                    votes[k + scale, rate * unit] += bits
     return sorted(votes, key=lambda rate: -votes[rate])[:MOST_RATES]
 
 
-def _recurrences(values: Values, step: int) -> Iterator[list[fmpq_poly]]:
-    """A shape says how much lower the degree is for each shift. Lower ones at an end make room for factorials."""
-    shapes = [[1] * down + [0] * flat + [1] * up for down, up, flat in product((0, 1), (0, 1), range(1, 6))]
-    shapes += [[0] * flat for flat in (6, 8, 10, 13)]
-    shapes += [shape for k in {2, step} - {1} for shape in ([0, k], [k, 0], [0, 0, k], [k, 0, 0])]
-    for shape in shapes:
-        shifts = range(0, len(shape) * step, step)
-        ns = starts(values, shifts)
-        size = (len(ns) + 1 + sum(shape)) // len(shape)
-        if len(shape) > 1 and size > max(shape):
-            sizes = [size - lower for lower in shape]
-            ns = ns[1 - sum(sizes) :]
-            yield relation(ns, [[values[n + shift] for n in ns] for shift in shifts], sizes) or []
+def _recurrences(values: Values, step: int) -> Iterator[tuple[int, int, list[fmpq_poly]]]:
+    """Some for the values and, since those may be few, a short one for their ratio to each usual term.
+
+    Each comes with the powers of n and of 4 by which that term grows in a step.
+    """
+    yield from ((0, 0, found) for shape in SHAPES if (found := _through(values, step, shape)))
+    for kind in [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1)]:
+        term = Term(Fraction(1), *kind, 1)
+        if found := _through({n: x / term.at(n, step) for n, x in values.items() if n > 0}, step, [0, 0]):
+            yield term.factorials * step, term.binomials * step, found
+
+
+def _through(values: Values, step: int, shape: list[int]) -> list[fmpq_poly] | None:
+    shifts = range(0, len(shape) * step, step)
+    ns = starts(values, shifts)
+    sizes = [(len(ns) + 1 + sum(shape)) // len(shape) - lower for lower in shape]
+    if min(sizes) < 1:
+        return None
+    ns = ns[1 - sum(sizes) :]
+    return relation(ns, [[values[n + shift] for n in ns] for shift in shifts], sizes)
 
 
 def _characteristic(recurrence: list[fmpq_poly], k: int) -> fmpq_poly:
@@ -130,14 +141,16 @@ def _characteristic(recurrence: list[fmpq_poly], k: int) -> fmpq_poly:
     return fmpq_poly([p.leading_coefficient() * (degree == top) for p, degree in zip(recurrence, degrees)])
 
 
-def _near_roots(polynomial: fmpq_poly) -> dict[Fraction, float]:
-    """Fractions near its roots, and by how many bits each is nearer than one of its size would be by chance."""
-    found: dict[Fraction, float] = {}
-    for root, _ in polynomial.complex_roots():
-        if 1e-9 < abs(z := complex(root)) < 1e9:
-            for most in (1, 2, 4, 8, 16, 64, 1_000, 100_000):
-                if fraction := Fraction(z.real).limit_denominator(most):
-                    bits = -log2(max(abs(z / fraction - 1), 1e-15) * _height(fraction) ** 1.25)
-                    if bits > found.get(fraction, 0):
-                        found[fraction] = min(bits, 25)
+def _near_roots(polynomial: fmpq_poly, step: int) -> dict[Fraction, float]:
+    """Fractions near its roots, and by how many bits each is nearer than one so simple would be by chance.
+
+    The rate for a step may be a power of a simpler one, for each n.
+    """
+    found: dict[Fraction, float] = defaultdict(float)
+    roots = [z for root, _ in polynomial.complex_roots() if 1e-12 < abs(z := complex(root)) < 1e12]
+    for z, power, most in product(roots, {1, min(step, 12)}, (1, 2, 4, 8, 16, 64, 1_000, 100_000)):
+        if base := Fraction(abs(z) ** (1 / power)).limit_denominator(most):
+            rate = base**power * (1 if z.real > 0 else -1)
+            if (bits := -log2(max(abs(z / rate - 1) / power, 1e-15) * _height(base) ** 1.25)) > 0:
+                found[rate] = max(found[rate], min(bits, 25))
     return found
