@@ -14,7 +14,7 @@ from IPython.display import display
 from ._core.exact import Number, brief, exact
 from ._core.floats import to_float
 from ._core.progress import in_live_notebook
-from ._core.text import decimal_text, fraction_text, integer_text, too_long_to_print
+from ._core.text import decimal_text, fraction_text, integer_text, shortened
 
 __all__ = ["check_simulation", "equation", "exactly", "live", "say", "table"]
 
@@ -117,10 +117,7 @@ def _is_words(value: Any) -> bool:
 
 
 def _tex(expression: Any) -> str:
-    expression = sympy.sympify(expression)
-    for atom in expression.atoms(sympy.Rational):
-        if too_long_to_print(number := exact(atom, "A number")):
-            expression = expression.xreplace({atom: sympy.Symbol(rf"\text{{[{fraction_text(number)}]}}")})
+    expression = shortened(sympy.sympify(expression), r"\text{{[{}]}}")
     if expression.is_Mul and expression.could_extract_minus_sign():
         # sympy writes -(x - 1)/2 where a person would write (1 - x)/2.
         factors = list(sympy.Mul.make_args(-expression))

@@ -12,7 +12,7 @@ from flint import fmpz
 from .axes import given_or_new
 from .exact import Exact, Number, brief, clamped, exact, exact_or_truth, is_expression, unboxed
 from .floats import column, to_float
-from .text import decimal_text, fraction_text, to_decimal
+from .text import decimal_text, fraction_text, shortened, to_decimal
 from .weights import as_counts
 
 if TYPE_CHECKING:
@@ -40,7 +40,9 @@ def read_label(value: object, name: str) -> Exact | str:
 def _label(outcome: Outcome) -> str:
     if isinstance(outcome, tuple):
         return f"({', '.join(map(_label, outcome))})"
-    return str(outcome) if isinstance(outcome, str) or is_expression(outcome) else fraction_text(outcome)
+    if is_expression(outcome):
+        return str(shortened(outcome))
+    return outcome if isinstance(outcome, str) else fraction_text(outcome)
 
 
 def _rank(outcome: Outcome) -> tuple[bool, bool, Outcome]:

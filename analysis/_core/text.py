@@ -57,6 +57,17 @@ def too_long_to_print(value: int | Fraction) -> bool:
     return max(abs(value.numerator), value.denominator) >= _UNPRINTABLE
 
 
+def shortened(expression: Any, style: str = "{}") -> Any:
+    """A sympy expression that can be printed: a symbol in that `style` stands for each number too long for it."""
+    import sympy
+
+    numbers = {x: Fraction(int(x.p), int(x.q)) for x in expression.atoms(sympy.Rational)}
+    names = {
+        x: style.format(fraction_text(value)) for x, value in numbers.items() if too_long_to_print(value)
+    }
+    return expression.xreplace({x: sympy.Symbol(name) for x, name in names.items()})
+
+
 class _LongInt(int):
     def __repr__(self) -> str:
         return str(fmpz(int(self)))

@@ -8,6 +8,7 @@ from .._core.budget import Budget
 from .._core.distribution import MORE, Distribution, read_label
 from .._core.exact import Exact, Number, brief, is_expression
 from .._core.floats import column
+from .._core.text import shortened
 from .symbols import Symbols
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class FormulaDistribution(Distribution):
         _refuse("plot()")
 
     def _written(self, chance: Any) -> tuple[str, ...]:
-        return (str(chance),)
+        return (str(shortened(chance)),)
 
 
 def _holds_symbols(outcome: Any) -> bool:

@@ -14,7 +14,7 @@ from .._core.distribution import Distribution, computed
 from .._core.exact import Number, brief, clamped, from_flint, is_expression, to_flint, whole
 from .._core.floats import approximately, column
 from .._core.progress import progress
-from .._core.text import fraction_text
+from .._core.text import fraction_text, shortened
 from . import views
 from .arithmetic import Arithmetic, Solution
 from .bellman import items, move_valuer
@@ -398,7 +398,7 @@ def _text(value: Any) -> str:
         return f"({', '.join(map(_text, value))})"
     if isinstance(value, float):
         return f"{value:.10g}"
-    return shorten(str(value), 200) if is_expression(value) else fraction_text(value)
+    return shorten(str(shortened(value)), 200) if is_expression(value) else fraction_text(value)
 
 
 def _frame(**columns: list[Any]) -> "pd.DataFrame":

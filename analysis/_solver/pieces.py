@@ -9,7 +9,8 @@ from flint import fmpq
 
 from .._core.axes import given_or_new
 from .._core.exact import Number, brief, exact, from_flint, is_expression, to_flint
-from .._core.floats import to_float
+from .._core.floats import beyond_floats
+from .._core.text import fraction_text
 from .along import Along
 from .formula import Formula
 from .roots import Point, near
@@ -56,7 +57,9 @@ class Sweep:
 
     def _range(self) -> str:
         symbol, low, high = self._along.symbol, self._along.low, self._along.high
-        return f"{symbol} from {'-oo' if low is None else low} to {'oo' if high is None else high}"
+        return (
+            f"{symbol} from {'-oo' if low is None else _text(low)} to {'oo' if high is None else _text(high)}"
+        )
 
     @property
     def breakpoints(self) -> list[Any]:
@@ -117,7 +120,7 @@ class Sweep:
         if (along.low is not None and point < along.low) or (along.high is not None and point > along.high):
             raise outside
         if isinstance(value := self._jumps.get(point), str):
-            raise ValueError(f"The game has no value at {along.symbol} = {point}. {value}")
+            raise ValueError(f"The game has no value at {along.symbol} = {_text(point)}. {value}")
         if value is None:
             value = along.evaluated(self._formulas[bisect_right(self._cuts, point)], point)
         return from_flint(value)
@@ -141,7 +144,9 @@ class Sweep:
         def drawn(points: list[tuple[fmpq, Any]]) -> Any:
             # In fractions, since the terms of a long polynomial cancel.
             pairs = [(x, along.evaluated(formula, x)) for x, formula in points]
-            return ([to_float(from_flint(pair[i]), "A point of the plot") for pair in pairs] for i in (0, 1))
+            if any(abs(number) > 10**300 for pair in pairs for number in pair):  # the axes need some room too
+                raise beyond_floats("A point of the plot")
+            return ([float(from_flint(pair[i])) for pair in pairs] for i in (0, 1))
 
         for place, (formula, (a, b)) in enumerate(zip(self._formulas, pairwise(ends))):
             steps = int((POINTS_DRAWN * (b - a) / (ends[-1] - ends[0])).floor()) + 1
@@ -153,3 +158,7 @@ class Sweep:
         ax.plot(*drawn([pair for pair in self._jumps.items() if not isinstance(pair[1], str)]), "kx")
         ax.set(xlabel=ax.get_xlabel() or str(along.symbol), ylabel=ax.get_ylabel() or "value")
         return ax
+
+
+def _text(x: fmpq) -> str:
+    return fraction_text(from_flint(x))

@@ -35,7 +35,7 @@ def recurrence(values: Mapping[Any, Number]) -> Any:
 
     >>> from math import comb
     >>> recurrence({n: comb(2 * n, n) for n in range(12)})
-    Eq((n + 1)*f(n + 1), 2*(2*n + 1)*f(n))
+    Eq((n + 1)*f(n + 1), (4*n + 2)*f(n))
     """
     known = read_values(values)
     if len(known) <= SPARE:

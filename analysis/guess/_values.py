@@ -76,6 +76,6 @@ def written(polynomial: fmpq_poly) -> Any:
 
 
 def tidy(ratio: Any) -> Any:
-    """A rational function in factors, unless they make it much longer."""
+    """A rational function in factors, unless they make it longer."""
     factored, plain = sympy.factor(ratio), sympy.cancel(ratio)
-    return factored if sympy.count_ops(factored) <= sympy.count_ops(plain) + 1 else plain
+    return factored if sympy.count_ops(factored) <= sympy.count_ops(plain) else plain

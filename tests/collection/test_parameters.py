@@ -24,6 +24,7 @@ OTHER_VALUES = {
     "11-your-own-variant": ["N, GOAL, GAMES, SEED = 7, 10, 5000, 1"],
     "12-playground": ["N, BOXES, SEED = 4, 25, 1"],
     "13-rivals": ["N, BOXES, GAMES, SEED = 3, 5, 2000, 1"],
+    "14-rules-to-formula": ["N, SIDES = 5, 7"],
 }
 
 

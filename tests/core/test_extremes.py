@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
-from analysis import Distribution, End, blackjack, devil, display, fits, solitaire, solve, stars
+from analysis import Distribution, End, blackjack, devil, display, fits, guess, solitaire, solve, stars, sweep
 
 INFINITIES = [math.inf, np.float32("inf"), np.array(np.inf), Decimal("Infinity"), sympy.oo]
 ENDLESS = [Decimal("1e999999999"), sympy.Float(10) ** 999_999_999]
@@ -36,6 +36,12 @@ def answers(exact, weight=1, reward=1, payoff=1, label=None):
     return shown if exact else numbers
 
 
+def swept(payoff=1, low=0, high=2, at=1):
+    p = sympy.Symbol("p")
+    found = sweep(0, lambda state: {"keep": End(payoff), "swap": End(p)}, p, low, high)
+    return repr(found), len(found.breakpoints), found.at(at), drawn(found)
+
+
 def drawn(law):
     ax = law.plot(Figure().subplots())
     ax.figure.savefig(io.BytesIO(), format="svg")
@@ -47,6 +53,16 @@ def line():
 
 
 CALLS = {
+    "swept payoff": lambda x: swept(payoff=x),
+    "low": lambda x: swept(low=x),
+    "high": lambda x: swept(high=x),
+    "swept point": lambda x: swept(high=math.inf, at=x),
+    "a formula's coefficient": lambda x: repr(
+        solve(0, lambda state: {"go": [(1, End(sympy.Symbol("p")), x)]})
+    ),
+    "guessed values": lambda x: guess.formula(dict.fromkeys(range(6), x)),
+    "guessed n": lambda x: {f({1: 1, 2: 1, x: 1}) for f in (guess.formula, guess.recurrence, guess.series)},
+    "degree of a series": lambda x: guess.series({1: 1}, x),
     "cards": lambda x: solitaire.expected_score(x),
     "a card": lambda x: solitaire.score_distribution([x, 1]).to_frame().to_csv(),
     "jokers": lambda x: solitaire.bust_probability(3, x),
