@@ -249,8 +249,8 @@ class _Reader:
         except TypeError:
             for amount in filter(is_tuple, given):
                 raise TypeError(
-                    f"{name} is {brief(amount)}, but must be a number. If it has an entry for each player, give "
-                    "solve the argument player= to say who moves at each state."
+                    f"{name} is {brief(amount)}, but must be a number. If it has an entry for each player, pass "
+                    "player= to solve, to say who moves at each state."
                 ) from None
             raise
 
