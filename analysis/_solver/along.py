@@ -8,7 +8,7 @@ from .._core.budget import Budget
 from .._core.exact import brief
 from .formula import Formula, words
 from .roots import Point, Root, roots, sign_above
-from .symbols import Symbols
+from .symbols import TWINS, Symbols
 
 
 class Along(Symbols):
@@ -25,10 +25,8 @@ class Along(Symbols):
 
     def generator(self, symbol: Any) -> Formula:
         if symbol != self.symbol:
-            twin = " It has the same name, but other assumptions." * (str(symbol) == str(self.symbol))
-            raise ValueError(
-                f"The symbol {brief(symbol)} is not the {self.symbol} that is swept.{twin} Put a number in its place."
-            )
+            advice = TWINS if str(symbol) == str(self.symbol) else "Put a number in its place."
+            raise ValueError(f"The symbol {brief(symbol)} is not the {self.symbol} that is swept. {advice}")
         return super().generator(symbol)
 
     def sign(self, number: Any) -> int:

@@ -107,6 +107,8 @@ class Sweep:
     def at(self, x: Number) -> Any:
         """The value where the symbol is `x`, as a Fraction. For an irrational of sympy's, it is one of sympy's.
 
+        It is the safe way to numbers: in floats, the terms of a long formula can cancel all their digits.
+
         >>> priced.at(0.25)
         Fraction(19, 4)
         """

@@ -48,19 +48,27 @@ class Root:
 
     def public(self) -> Any:
         import sympy
+        from sympy.polys.rootisolation import RealInterval
 
         reach = _bound(self.polynomial)
         below = sum(root < self for root in _isolated(self.polynomial, -reach, reach))
         coefficients = [int(c) for c in reversed(self.polynomial.numer().coeffs())]
-        return sympy.rootof(sympy.Poly(coefficients, sympy.Symbol("x")), below)
+        root = sympy.rootof(sympy.Poly(coefficients, sympy.Symbol("x")), below)
+        scale, bare = root.as_coeff_Mul()
+        if isinstance(bare, sympy.CRootOf):
+            # sympy can take minutes over the digits of a root of high degree that is near a simple fraction.
+            near(self, bits=200)
+            ends = sorted(sympy.QQ(int(x.p) * scale.q, int(x.q) * scale.p) for x in (self.low, self.high))
+            bare._set_interval(RealInterval(ends, bare.poly.rep.to_list(), sympy.ZZ))
+        return root
 
 
 Point: TypeAlias = fmpq | Root
 
 
-def near(point: Point) -> fmpq:
-    """A fraction that agrees with the point to the digits of a float."""
-    while isinstance(point, Root) and (point.high - point.low) * 2**60 > abs(point.low):
+def near(point: Point, bits: int = 60) -> fmpq:
+    """A fraction that agrees with the point to so many bits."""
+    while isinstance(point, Root) and (point.high - point.low) * 2**bits > abs(point.low):
         point.halve()
     return point.low if isinstance(point, Root) else point
 
@@ -102,8 +110,10 @@ def roots(
 
 
 def _bound(polynomial: fmpq_poly) -> fmpq:
-    """Cauchy's: every root is smaller than this."""
-    return fmpq(2 + (max(map(abs, polynomial.coeffs())) / abs(polynomial.leading_coefficient())).floor())
+    """Fujiwara's, rounded up to a power of two: every root is smaller than this."""
+    *rest, lead = polynomial.coeffs()
+    bits = (abs(c / lead).ceil().bit_length() // k + 1 for k, c in enumerate(reversed(rest), 1))
+    return fmpq(2) ** (1 + int(max(bits)))
 
 
 def _effort(polynomial: fmpq_poly, bits: int) -> int:

@@ -105,7 +105,8 @@ def _check_range(model: Model, along: Along) -> list[fmpq]:
         if poles := along.zeros(amount.bottom):
             at = f"{along.symbol} = {brief(along.exact_point(min(poles)))}"
             raise fault(
-                outcome, f"{brief(along.public(amount))} has no value at {at}. Sweep each side of that."
+                outcome,
+                f"{brief(along.public(amount))} has no value at {at}. Sweep a range that leaves it out.",
             )
     return doubtful
 

@@ -22,6 +22,7 @@ MOST_FACTORED = (
     120  # terms, and degree. The factors of a longer formula are slow to find, and no easier to read
 )
 SYMPY_TERM = 50_000  # steps
+TWINS = "Two symbols have the same name, but other assumptions. Use one of them throughout."
 
 
 class Symbols(Fractions):
@@ -50,9 +51,11 @@ class Symbols(Fractions):
         if sum(chances) != 1:  # perhaps only because 1/3 was typed as a float
             chances = self.amounts([_unrounded(sympy.sympify(weight)) for weight in given], "A weight")
         if (total := sum(chances)) != 1:
+            has_twins = len(set(map(str, self.symbols))) < len(self.symbols)
+            advice = TWINS if has_twins else "Write the last as 1 less the others, or divide each by the sum."
             raise ValueError(
                 f"The probabilities sum to {brief(self.public(total))}, but must sum to 1 whatever the symbols "
-                "stand for. Write the last as 1 less the others, or divide each by the sum."
+                f"stand for. {advice}"
             )
         for chance in chances:
             if type(chance) is not Formula and chance < 0:
@@ -86,7 +89,7 @@ class Symbols(Fractions):
             for digit in f"{abs(int(part.exp)):b}":
                 power = power * power * (base if digit == "1" else 1)
             return power if part.exp > 0 else 1 / power
-        raise TypeError(_no_ratio(part, whole, name))
+        raise TypeError(_no_ratio(part, whole, name, bool(self.symbols)))
 
     def generator(self, symbol: Any) -> Formula:
         if symbol not in self.symbols:
@@ -164,14 +167,16 @@ def _unrounded(weight: Any) -> Any:
     return weight.xreplace({x: sympy.Rational(simple_fraction(exact(x, "A weight"))) for x in floats})
 
 
-def _no_ratio(part: Any, whole: Any, name: str) -> str:
+def _no_ratio(part: Any, whole: Any, name: str, has_symbols: bool) -> str:
     quoted = f"{name} is {brief(whole)}"
-    if not whole.free_symbols and whole.is_real:
-        return f"{quoted}, which is not a fraction. Pass exact=False to solve the game in floats."
+    if not whole.free_symbols and whole.is_real and not has_symbols:
+        return (
+            f"{quoted}, which is not a fraction. Pass exact=False to solve in floats, or write it as a float."
+        )
     if not part.free_symbols:
-        way = "Write it as a float, or as another symbol." if part.is_real else "Use real numbers."
+        way = "Write it as a float." if part.is_real else "Use real numbers."
         return f"{quoted}, but {brief(part)} is not a fraction. {way}"
     return (
         f"{quoted}, but must be a ratio of polynomials in the symbols. Give {brief(part)} a symbol of its own, "
-        "or put in numbers and pass exact=False to solve the game in floats."
+        "or put in numbers and call solve with exact=False, for floats."
     )

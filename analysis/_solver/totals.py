@@ -16,7 +16,7 @@ from .exact import FRACTIONS
 from .graph import START, Array, Graph, each, grouped
 from .model import Model
 
-_SAMPLE = "simulate(games=..., seed=...) to sample it"
+_SAMPLE = ", or use simulate(games=..., seed=...) to sample it"
 _MANY = "many different totals, and the digits of their chances"
 
 
@@ -28,8 +28,9 @@ def total_chances(steps: Model, up_to: Any, arithmetic: Arithmetic, budget: Budg
     """
     graph, rewards = steps.graph, 0 if steps.rewards is None else steps.rewards
     stays = graph.stays_in_component()
+    instead = "" if arithmetic.symbols else _SAMPLE
     needs_least = up_to is not None or (steps.rewards is not None and steps.rewards[stays].any())
-    least = _least_to_come(steps, budget) if needs_least else steps.blank_values()
+    least = _least_to_come(steps, budget, instead) if needs_least else steps.blank_values()
     rises = (
         rewards + least[graph.targets] - least[graph.sources]
         if needs_least
@@ -38,7 +39,7 @@ def total_chances(steps: Model, up_to: Any, arithmetic: Arithmetic, budget: Budg
     if up_to is None and (rising := np.flatnonzero(stays & (rises != 0))).size:
         raise ValueError(
             f"The payoff has infinitely many outcomes: {steps.describe(graph.sources[rising[0]])} is on a loop "
-            f"that changes it each time round. Pass up_to= to put the high ones together, or use {_SAMPLE}."
+            f"that changes it each time round. Pass up_to= to put the high ones together{instead}."
         )
     flow = _Flow(steps, rises, up_to, arithmetic, budget)
     flow.arriving[START][least[START]] = 1
@@ -50,7 +51,7 @@ def total_chances(steps: Model, up_to: Any, arithmetic: Arithmetic, budget: Budg
     return flow.arriving[-1]
 
 
-def _least_to_come(steps: Model, budget: Budget) -> Array:
+def _least_to_come(steps: Model, budget: Budget, instead: str) -> Array:
     """The least total from each state: the value of a game in which the player picks the outcomes."""
     graph = steps.graph
     picking = replace(
@@ -64,7 +65,7 @@ def _least_to_come(steps: Model, budget: Budget) -> Array:
     except NoBoundError as error:
         raise ValueError(
             f"The payoff has infinitely many outcomes: {error.where} is on a loop that lowers it each time "
-            f"round, so up_to cannot help. Write costs as positive numbers, with minimize=True, or use {_SAMPLE}."
+            f"round, so up_to cannot help. Write costs as positive numbers, with minimize=True{instead}."
         ) from None
     return np.fromiter((int(x) if x.denominator == 1 else x for x in least), object, len(least))
 

@@ -18,6 +18,7 @@ from ._values import (
     Values,
     are_dependent,
     read_values,
+    refuse_rounded,
     relation,
     residue,
     step_of,
@@ -28,6 +29,7 @@ from ._values import (
 Sum: TypeAlias = dict[Term, tuple[fmpq_poly, fmpq_poly]]  # each term, with the top and bottom of its factor
 MOST_USED = 40  # values in the search. The rest only check its result
 QUICK_TRIALS, TRIALS = 1_200, 12_000
+ALONE, ALONE_AFTER = 600, 200  # terms that are tried on their own, once so many sets have failed
 EXACT_TRIAL = 60  # what it costs to go on to an exact solution, in trials
 
 
@@ -49,6 +51,7 @@ def formula(values: Mapping[Any, Number]) -> Any:
                     (case.written(), sympy.Eq(N % modulus, min(case.values) % modulus)) for case in cases
                 ]
                 return sympy.Piecewise(*formulas) if len(cases) > 1 else formulas[0][0]
+    refuse_rounded(values)
     return None
 
 
@@ -124,6 +127,8 @@ def _trials(likely: list[tuple[float, Term]], room: int) -> Iterator[tuple[list[
     leading = (some[:count] for count in range(1, min(room // 2, 14) + 1) for some in (terms, plain))
     chosen = ([terms[i] for i in places] for places in _cheapest([cost for cost, _ in likely], room // 2))
     for rank, some in enumerate(chain(leading, chosen)):
+        if rank == ALONE_AFTER:  # one unusual term is likelier than its cost says
+            yield from (([term], next(_shares(1, room))) for term in terms[:ALONE])
         # With a^n beside (-a)^n, values to spare among the even n could vouch for nonsense among the odd. Use cases.
         if not any(term.base < 0 and term._replace(base=-term.base) in some for term in some):
             for sizes in islice(_shares(len(some), room), max(2, 1_000 // (20 + rank))):

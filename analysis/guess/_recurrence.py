@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_poly
+from flint import fmpq, fmpq_poly, nmod_mat
 
 from .._core.exact import Number
 from .._core.progress import progress
@@ -16,6 +16,7 @@ from ._values import (
     Values,
     are_dependent,
     read_values,
+    refuse_rounded,
     relation,
     residue,
     starts,
@@ -25,7 +26,7 @@ from ._values import (
 )
 
 MOST_USED = 120  # values in the search. The rest only check its result
-MOST_FREE = 2  # values that a recurrence may leave open, because its leading coefficient is 0 there
+EXCEPTIONS = 2  # equations at the start that a recurrence may be bent to fit
 
 
 def recurrence(values: Mapping[Any, Number]) -> Any:
@@ -50,18 +51,24 @@ def recurrence(values: Mapping[Any, Number]) -> Any:
         if len(ns) < len(shifts) * size - 1 + SPARE:
             continue
         columns = [[residues[n + s] * n**power % PRIME for n in ns] for s in shifts for power in range(size)]
-        if are_dependent(columns):
+        if are_dependent(columns) and _each_is_predicted(columns):
             seen = ns[:-SPARE]  # it must predict the rest
             found = relation(seen, [[used[n + s] for n in seen] for s in shifts], [size] * len(shifts))
-            if found and found[0] and _holds(found, known, shifts):
+            if found and found[0] and found[-1] and _holds(found, known, shifts):
                 return _written(found, shifts)
+    refuse_rounded(values)
     return None
 
 
+def _each_is_predicted(columns: list[list[int]]) -> bool:
+    """Whether each equation follows from the others. If not, a coefficient could be bent to be 0 at each jump."""
+    dependencies, _ = nmod_mat(columns, PRIME).nullspace()
+    return all(any(row) for row in dependencies.tolist()[EXCEPTIONS:])
+
+
 def _holds(found: list[fmpq_poly], values: Values, shifts: range) -> bool:
-    ns = starts(values, shifts)
-    return sum(not found[-1](n) for n in ns) <= MOST_FREE and not any(
-        sum(p(n) * values[n + shift] for p, shift in zip(found, shifts)) for n in ns
+    return not any(
+        sum(p(n) * values[n + shift] for p, shift in zip(found, shifts)) for n in starts(values, shifts)
     )
 
 

@@ -85,7 +85,7 @@ def likely_terms(values: Values, step: int) -> list[tuple[float, Term]]:
                 kinds = bool(factorials) + bool(binomials) + bool(harmonic)
                 cost = BINOMIALS[binomials] + HARMONIC[harmonic][0] + 2 * max(kinds - 1, 0)
                 term = Term(base, factorials, binomials, harmonic, 1 if is_plain else divisor)
-                own[term] = cost + log2(_height(base)) / (2 * step)
+                own[term] = cost + log2(min(_height(base), _height(rate))) / (2 * step)
         for term, cost in own.items():
             costs[term] = 0.25 + log2(1 + rank) + cost - min(own.values())
     return sorted((cost, term) for term, cost in costs.items())

@@ -15,7 +15,7 @@ SPARE = 4  # values that a guess must fit, beyond those that it takes to fix it
 PRIME = 2**62 - 57  # equations are first tried modulo this, which is quick and misses no solution
 
 
-def read_values(values: Mapping[Any, Number]) -> Values:
+def _mapping(values: Mapping[Any, Number]) -> Mapping[Any, Number]:
     given: Any = values
     if hasattr(given, "to_numpy") and given.ndim == 1 and given.index.is_unique:
         given = dict(zip(given.index, unboxed(given)))
@@ -24,12 +24,26 @@ def read_values(values: Mapping[Any, Number]) -> Values:
             f"values is {brief(values)}, but must map each n to its value. For a list that starts at n = 1, "
             "write dict(enumerate(values, 1))."
         )
+    return given
+
+
+def read_values(values: Mapping[Any, Number]) -> Values:
     read = {}
-    for key, value in given.items():
+    for key, value in _mapping(values).items():
         if not isinstance(n := exact(key, "An n in values"), int):
             raise ValueError(f"An n in values is {brief(key)}, but must be a whole number.")
         read[n] = to_flint(exact_or_truth(value, f"values[{brief(n)}]"))
     return dict(sorted(read.items()))
+
+
+def refuse_rounded(values: Mapping[Any, Number]) -> None:
+    """For when nothing fits: blame a float that has used up its digits, if there is one."""
+    for n, value in _mapping(values).items():
+        if isinstance(value, float) and value != float(f"{value:.14g}"):
+            raise ValueError(
+                f"Nothing fits, but values[{brief(n)}] is {brief(value)}, which looks rounded. "
+                "A guess needs exact values, such as Fraction(1, 3)."
+            )
 
 
 def step_of(values: Values) -> int:

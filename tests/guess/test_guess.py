@@ -48,6 +48,9 @@ def test_a_random_formula_by_cases_is_found(rng, modulus):
     [
         0 * n,
         4**n / CENTRAL,
+        CENTRAL**2 / 16**n,
+        16**n / ((2 * n + 1) * CENTRAL**2),
+        harmonic(n) ** 2 / 2**n,
         1 - Rational(364, 365) ** n,
         n**2 * harmonic(n, 2) - n * harmonic(n),
         harmonic(2 * n) - harmonic(n),
@@ -219,3 +222,28 @@ def test_bad_values_are_explained(function, values, message):
 def test_bad_options_are_explained(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} is "):
         guess.series({k: k for k in THIRTY}, **options)
+
+
+@pytest.mark.parametrize("size", [30, 45])
+@pytest.mark.parametrize(
+    "value",
+    [lambda k: k // 12, lambda k: k.bit_length(), lambda k: k * k + (k == 17), lambda k: 2 ** min(k, 11)],
+)
+def test_a_recurrence_is_not_bent_round_jumps(value, size):
+    found = guess.recurrence({k: value(k) for k in range(1, size + 1)})
+    for k in range(30, 70) if found is not None else ():
+        assert found.subs(n, k).replace(f, lambda m: value(int(m)))
+    assert found is None or not sympy.gcd(found.lhs, found.rhs).has(n)
+
+
+def test_a_recurrence_may_start_with_an_exception_or_pass_through_zero():
+    assert guess.recurrence({k: 2**k - (k == 0) for k in range(20)}) == sympy.Eq(n * f(n + 1), 2 * n * f(n))
+    found = guess.recurrence({k: (k - 9) * math.factorial(k) for k in range(20)})
+    assert sympy.cancel(found.rhs / found.lhs * f(n + 1) / f(n) - (n + 1) * (n - 8) / (n - 9)) == 0
+
+
+@pytest.mark.parametrize("function", [guess.formula, guess.recurrence])
+@pytest.mark.parametrize("holder", [dict, pd.Series])
+def test_rounded_floats_are_blamed_when_nothing_fits(function, holder):
+    with pytest.raises(ValueError, match=r"values\[2\] is .*0.6666.*looks rounded.*Fraction"):
+        function(holder({k: k / 3 if k > 1 else 0.5 for k in range(1, 9)}))

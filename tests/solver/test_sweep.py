@@ -160,11 +160,15 @@ def toss(chance):
         ((toss(p), p, 0, 2), "move 'toss': The weight 1 - p is negative for p just above 1"),
         ((toss(p), p, -math.inf, 1), "The weight p is negative for p far below 0"),
         ((toss((p - HALF) ** 2 - Fraction(1, 10**20)), p, 0, 1), "negative for p just above 4999999999/"),
-        ((lambda s: {"go": End(1 / (3 * p - 1))}, p, 0, 1), "has no value at p = 1/3. Sweep each side"),
+        (
+            (lambda s: {"go": End(1 / (3 * p - 1))}, p, 0, 1),
+            "has no value at p = 1/3. Sweep a range that leaves",
+        ),
         ((lambda s: {"go": [(1, End(0), 1 / (2 * p**2 - 1))]}, p, 0, 1), r"no value at p = sqrt\(2\)/2"),
         ((lambda s: {"go": [(1, s, p - HALF)], "stop": End(0)}, p, 0, 1), "no bound: for p just above 1/2, "),
         ((toss(p * q), p, 0, 1), "The symbol q is not the p that is swept"),
         ((toss(p), sympy.Symbol("p", real=True), 0, 1), "same name, but other assumptions"),
+        ((lambda s: {"go": End(sympy.sqrt(2))}, p, 0, 1), r"not a fraction. Write it as a float\.$"),
         ((toss(p), "p", 0, 1), "symbol is 'p', but must be one of sympy's"),
         ((toss(p), 2 * p, 0, 1), "symbol is 2"),
         ((toss(p), p, 1, 1), "low must be the smaller"),
@@ -200,3 +204,23 @@ def test_the_plot_shows_each_piece_and_where_they_meet(low, high):
         assert y == pytest.approx(np.maximum.reduce([1 - x, 0.5 + 0 * x, x**2 - 1]))
     assert all(a.get_color() != b.get_color() for a, b in pairwise(pieces))
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("p", "value")
+
+
+@pytest.mark.parametrize(
+    "gap",
+    [
+        3 * p * (1 - (1 - p) ** 60) - 1,  # within 1e-11 of 1/3, where sympy on its own takes minutes
+        3 * p * (1 - (1 + p) ** 60) + 1,
+        p**3 + 16 * p - 64,  # sympy writes this root as a multiple of another
+        p**3 + 16 * p + 64,
+        p**5 - 3 * p + 1,
+    ],
+)
+def test_a_root_of_high_degree_gives_its_digits(gap):
+    found = best_of(gap, 0, low=-5, high=5)
+    tiny = sympy.Rational(1, 10**38)
+    for point in found.breakpoints:
+        x = sympy.Rational(point.evalf(40))
+        assert gap.subs(p, x - tiny) * gap.subs(p, x + tiny) < 0
+        assert found.value.subs(p, x + tiny) == found.at(x + tiny)
+    assert len(found.breakpoints) == sympy.Poly(gap).count_roots(-5, 5)

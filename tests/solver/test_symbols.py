@@ -164,6 +164,8 @@ def test_a_question_that_needs_numbers_says_so(ask):
         ([(sympy.sqrt(HALF), End(0))], "A weight is .* floats"),
         (End(sympy.sqrt(2) * p), r"sqrt\(2\) is not a fraction. Write it as a float"),
         (End(1 + 2**p), r"ratio of polynomials .* Give 2\*\*p a symbol .* floats"),
+        ([(p, End(sympy.sqrt(2))), (1 - p, End(0))], "[Ww]rite it as a float"),
+        ([(p, End(1)), (1 - sympy.Symbol("p", positive=True), End(0))], "Two symbols have the same name"),
         (End(sympy.I), "Use real numbers"),
         (End(sympy.oo * p), "finite"),
         (End(1 / (p * (p + 1) - p**2 - p)), "divides by 0"),
@@ -213,3 +215,16 @@ def test_each_question_has_the_budget_afresh():
 def test_max_work_leaves_games_of_numbers_alone():
     game = solve(1, ruin(30, HALF), max_work=1)
     assert game.endings()[1] == game.value == Fraction(1, 30)
+
+
+def test_the_advice_for_putting_in_a_float_keeps_the_digits_of_a_long_formula():
+    formula, expected = (solve(50, ruin(100, chance)).value for chance in (p, 0.51))
+    assert formula.subs(p, Fraction("0.51")) == expected
+    assert float(formula.evalf(subs={p: 0.51})) == pytest.approx(float(expected), rel=1e-12)
+
+
+@pytest.mark.parametrize("reward", [1, -1])
+def test_endless_totals_do_not_point_to_simulate(reward):
+    with pytest.raises(ValueError, match="infinitely many outcomes") as refusal:
+        one_move([(p, End(0)), (1 - p, "start", reward)]).distribution()
+    assert "simulate" not in str(refusal.value)
