@@ -16,7 +16,7 @@ LUCK = fmpq(1, 1_000)  # about the chance that so simple a fraction would be so 
 
 
 def series(values: Mapping[Any, Number], degree: Number = 2, terms: Number = 3) -> Any:
-    """The start of a series for large n, in falling powers from n**degree. None if no term of it has settled.
+    """The start of a series for large n, in falling powers from `n**degree`. None if no term of it has settled.
 
     Each coefficient is extrapolated, and has settled if the estimates close in on one simple fraction. The result
     stops before the first that has not, so it may have fewer than `terms`. The values may carry a ripple, of a period
