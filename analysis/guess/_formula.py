@@ -10,7 +10,7 @@ import sympy
 from flint import fmpq_poly
 
 from .._core.exact import Number
-from ._terms import Term, likely_terms
+from ._terms import HARMONIC, Term, likely_terms
 from ._values import (
     PRIME,
     SPARE,
@@ -129,6 +129,10 @@ def _trials(likely: list[tuple[float, Term]], room: int) -> Iterator[tuple[list[
     for rank, some in enumerate(chain(leading, chosen)):
         if rank == ALONE_AFTER:  # one unusual term is likelier than its cost says
             yield from (([term], next(_shares(1, room))) for term in terms[:ALONE])
+            # Harmonic numbers come in company, as H(n)^2 does with the sum of 1/k^2.
+            for head in dict.fromkeys(term._replace(harmonic=0) for term in terms[:ALONE] if term.harmonic):
+                family = [head._replace(harmonic=kind) for kind in range(len(HARMONIC))]
+                yield family, next(_shares(len(family), room))
         # With a^n beside (-a)^n, values to spare among the even n could vouch for nonsense among the odd. Use cases.
         if not any(term.base < 0 and term._replace(base=-term.base) in some for term in some):
             for sizes in islice(_shares(len(some), room), max(2, 1_000 // (20 + rank))):

@@ -55,6 +55,7 @@ def test_a_random_formula_by_cases_is_found(rng, modulus):
         n**2 * harmonic(n, 2) - n * harmonic(n),
         harmonic(2 * n) - harmonic(n),
         n - harmonic(n) ** 2,
+        harmonic(n) ** 2 - harmonic(n, 2),
         factorial(2 * n),
         n**20 + 1,
         n**10 + 2**n,
@@ -69,6 +70,14 @@ def test_a_random_formula_by_cases_is_found(rng, modulus):
     ids=str,
 )
 def test_a_formula_that_fits_on_a_line_is_found(formula):
+    assert predicts(guess.formula(values_of(formula, THIRTY)), formula)
+
+
+@settings(max_examples=8)
+@given(seeds)
+def test_several_kinds_of_harmonic_number_are_found_together(rng):
+    kinds = rng.sample([harmonic(n), harmonic(2 * n), harmonic(n, 2), harmonic(n) ** 2], rng.randint(2, 4))
+    formula = rng.choice([1, 1 / n, 2**n, factorial(n)]) * sum(rng.choice([1, -2, n]) * h for h in kinds)
     assert predicts(guess.formula(values_of(formula, THIRTY)), formula)
 
 
