@@ -29,7 +29,7 @@ from ._values import (
 Sum: TypeAlias = dict[Term, tuple[fmpq_poly, fmpq_poly]]  # each term, with the top and bottom of its factor
 MOST_USED = 40  # values in the search. The rest only check its result
 QUICK_TRIALS, TRIALS = 1_200, 12_000
-ALONE, ALONE_AFTER = 600, 200  # terms that are tried on their own, once so many sets have failed
+UNUSUAL, UNUSUAL_AFTER = 600, 200  # terms that are tried out of turn, once so many sets have failed
 EXACT_TRIAL = 60  # what it costs to go on to an exact solution, in trials
 
 
@@ -127,16 +127,19 @@ def _trials(likely: list[tuple[float, Term]], room: int) -> Iterator[tuple[list[
     leading = (some[:count] for count in range(1, min(room // 2, 14) + 1) for some in (terms, plain))
     chosen = ([terms[i] for i in places] for places in _cheapest([cost for cost, _ in likely], room // 2))
     for rank, some in enumerate(chain(leading, chosen)):
-        if rank == ALONE_AFTER:  # one unusual term is likelier than its cost says
-            yield from (([term], next(_shares(1, room))) for term in terms[:ALONE])
-            # Harmonic numbers come in company, as H(n)^2 does with the sum of 1/k^2.
-            for head in dict.fromkeys(term._replace(harmonic=0) for term in terms[:ALONE] if term.harmonic):
-                family = [head._replace(harmonic=kind) for kind in range(len(HARMONIC))]
-                yield family, next(_shares(len(family), room))
+        if rank == UNUSUAL_AFTER:
+            yield from ((few, next(_shares(len(few), room))) for few in _unusual(terms[:UNUSUAL]))
         # With a^n beside (-a)^n, values to spare among the even n could vouch for nonsense among the odd. Use cases.
         if not any(term.base < 0 and term._replace(base=-term.base) in some for term in some):
             for sizes in islice(_shares(len(some), room), max(2, 1_000 // (20 + rank))):
                 yield some, sizes
+
+
+def _unusual(terms: list[Term]) -> Iterator[list[Term]]:
+    """Sets that are likelier than their costs say: one term alone, and every kind of harmonic number together."""
+    yield from ([term] for term in terms)
+    for head in dict.fromkeys(term._replace(harmonic=0) for term in terms if term.harmonic):
+        yield [head._replace(harmonic=kind) for kind in range(len(HARMONIC))]
 
 
 def _cheapest(costs: list[float], most: int) -> Iterator[tuple[int, ...]]:
